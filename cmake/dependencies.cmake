@@ -1,0 +1,27 @@
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CURL REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(ZLIB REQUIRED)
+
+add_library(cairn_dependencies INTERFACE)
+target_link_libraries(cairn_dependencies INTERFACE
+  Threads::Threads CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  ${YAML_CPP_LIBRARIES} CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
+
+# For libraries that ship no CMake package on at least one distribution.
+function(cairn_find_library name header)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  target_link_libraries(cairn_dependencies INTERFACE "${${name}_LIBRARY}")
+  target_include_directories(cairn_dependencies SYSTEM INTERFACE "${${name}_INCLUDE_DIR}")
+endfunction()
+
+cairn_find_library(cadical cadical.hpp)
+cairn_find_library(elf gelf.h)
+cairn_find_library(zstd zstd.h)

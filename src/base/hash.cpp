@@ -1,0 +1,54 @@
+#include "base/hash.hpp"
+
+#include <array>
+#include <cerrno>
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace cairn {
+
+Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) {
+    throw failure("OpenSSL offers no SHA-256");
+  }
+}
+
+Sha256& Sha256::add(std::string_view bytes) {
+  EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+  return *this;
+}
+
+std::string Sha256::finish() {
+  std::array<unsigned char, 32> digest{};
+  EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);
+  return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
+}
+
+std::string sha256_of_text(std::string_view bytes) { return Sha256().add(bytes).finish(); }
+
+std::string sha256_of_file(const fs::path& path) {
+  const Descriptor file = Descriptor::open(path, O_RDONLY);
+  Sha256 hash;
+  std::array<char, 65536> buffer;
+  while (const ssize_t count = ::read(file.number(), buffer.data(), buffer.size())) {
+    if (count > 0) {
+      hash.add({buffer.data(), static_cast<size_t>(count)});
+    } else if (errno != EINTR) {
+      throw system_failure("read " + path.string(), errno);
+    }
+  }
+  return hash.finish();
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};
+  return text;
+}
+
+}  // namespace cairn

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cairn {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+bool contains(std::string_view text, std::string_view part);
+
+/// Cuts at any of `separators` and drops empty pieces.
+Strings split(std::string_view text, std::string_view separators);
+/// Keeps empty lines, so that an index gives the line number. Takes LF and CRLF.
+Strings lines_of(std::string_view text);
+
+template <typename Range>
+std::string join(const Range& pieces, std::string_view separator) {
+  std::string text;
+  std::string_view before;
+  for (const auto& piece : pieces) {
+    text.append(before).append(piece);
+    before = separator;
+  }
+  return text;
+}
+
+/// Shell wildcards, in which `*` also crosses `/`.
+bool glob_matches(const std::string& pattern, const std::string& text);
+bool any_glob_matches(const Strings& patterns, const std::string& text);
+
+/// One word for a POSIX shell, quoted only where needed.
+std::string shell_quote(std::string_view word);
+std::string shell_line(const Strings& words);
+
+/// "did you mean 'NAME'?" for the nearest of `known`, or nothing if none is near.
+std::string suggestion(std::string_view name, const Strings& known);
+
+}  // namespace cairn

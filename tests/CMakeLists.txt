@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(cairn_test_support STATIC ${support})
+target_include_directories(cairn_test_support PUBLIC .)
+target_link_libraries(cairn_test_support PUBLIC cairn_core GTest::gmock GTest::gtest_main rapidcheck)
+target_compile_definitions(cairn_test_support PRIVATE CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(cairn_test_support PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+# Tests are compiled far more often than their speed matters.
+target_compile_options(cairn_test_support PUBLIC -O0)
+
+foreach(suite IN LISTS CAIRN_LAYERS ITEMS end_to_end)
+  file(GLOB sources CONFIGURE_DEPENDS "${suite}/*_test.cpp")
+  if(sources)
+    add_executable(${suite}_test ${sources})
+    target_link_libraries(${suite}_test PRIVATE cairn_test_support)
+    set_target_properties(${suite}_test PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+    add_test(NAME ${suite} COMMAND ${suite}_test)
+    set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  endif()
+endforeach()
+if(TARGET end_to_end_test)
+  add_dependencies(end_to_end_test cairn)
+endif()
