@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "recipe/instructions.hpp"
+#include "site/compiler.hpp"
+#include "spec/spec.hpp"
+#include "target/gpu_target.hpp"
+
+namespace cairn {
+
+struct Edge {
+  enum class Kind {
+    link,   ///< Needed to build and to run.
+    build,  ///< Needed to build only.
+    run,    ///< Needed to run only, so the build does not see it.
+  };
+
+  std::string name;
+  Kind kind = Kind::link;
+  std::string virtual_name;  ///< `mpi`, if that is what the recipe asked for.
+};
+
+enum class Action { build, installed, cache, external };
+
+/// One package, with every choice made.
+struct Node {
+  std::string name;
+  Version version;
+  std::string hash;  ///< 20 characters of lower-case base 32.
+  Variants variants;
+  Compiler compiler;
+  std::string target;
+  std::map<std::string, std::string> flags;  ///< The spec's `cflags` and kin, after the compiler's own.
+  std::string target_flags;                  ///< What selects `target` with this compiler.
+  GpuTargets gpu_targets;                    ///< Empty unless the package has device code.
+  GpuTargets test_targets;
+  std::vector<Edge> edges;
+  Instructions instructions;
+  bool untested = false;
+  Action action = Action::build;
+  fs::path external_prefix;
+
+  /// `zlib@1.2.13`
+  std::string label() const;
+  /// `HASH-zlib-1.2.13`, the name of its prefix and of its stage. The hash leads because some ROCm libraries
+  /// change their behaviour when their prefix's name starts with their own.
+  std::string directory_name() const;
+};
+
+using Nodes = std::vector<const Node*>;
+
+/// A graph in which each name occurs once. It holds all that building needs, so workers read no recipes.
+struct Plan {
+  std::vector<Node> nodes;  ///< Dependencies come before their dependents.
+  Strings roots;
+  GpuTargets gpu_targets;  ///< What the stacks compile for by default.
+  Strings notes;           ///< Things the user should know, such as a lowered CPU target.
+
+  const Node* find(const std::string& name) const;
+  const Node& at(const std::string& name) const;
+
+  /// What `node` needs to run: all that link and run edges reach, without itself, in the plan's order.
+  Nodes runtime_dependencies(const Node& node) const;
+  /// What its build sees: its link and build dependencies, and what each of those needs to run.
+  Nodes build_inputs(const Node& node) const;
+  /// The plan of `node` alone, with everything under it.
+  Plan rooted_at(const Node& node) const;
+};
+
+/// Where each package of a plan is or will be, by name.
+using Prefixes = std::map<std::string, fs::path>;
+
+/// Whether `node` of `plan` is what `spec` describes, `^` parts included.
+bool satisfies(const Plan& plan, const Node& node, const Spec& spec);
+
+}  // namespace cairn

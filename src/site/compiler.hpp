@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/files.hpp"
+#include "spec/version.hpp"
+
+namespace cairn {
+
+struct Compiler {
+  std::string name;  ///< gcc, clang or aocc.
+  Version version;
+  fs::path cc;
+  fs::path cxx;
+  fs::path fc;                               ///< Empty without Fortran.
+  std::map<std::string, std::string> flags;  ///< `cflags` and its kin.
+
+  /// `gcc@12.2.0`
+  std::string str() const { return name + "@" + version.str(); }
+};
+
+}  // namespace cairn
