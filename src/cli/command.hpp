@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace cairn {
+
+class Context;
+
+/// One verb of the command line. `cli/commands/NAME.cpp` defines `std::unique_ptr<Command> NAME_command()`.
+class Command {
+ public:
+  struct About {
+    std::string name;
+    std::string summary;
+    std::string example;
+  };
+
+  virtual ~Command() = default;
+
+  virtual About about() const = 0;
+  /// Binds the verb's own arguments to members.
+  virtual void declare(CLI::App& app) = 0;
+  /// Returns the exit status.
+  virtual int run(Context& context) = 0;
+};
+
+std::vector<std::unique_ptr<Command>> all_commands();
+
+}  // namespace cairn

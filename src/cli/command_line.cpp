@@ -1,0 +1,106 @@
+#include "cli/command_line.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "base/embedded.hpp"
+#include "cli/command.hpp"
+#include "cli/context.hpp"
+
+namespace cairn {
+namespace {
+
+void declare_global_options(CLI::App& app, GlobalOptions& options) {
+  SiteOptions& site = options.site;
+  const auto repeatable = [](CLI::Option* option) { option->allow_extra_args(false); };
+  app.add_option("--root", site.root, "Where packages, stacks and modules live (or CAIRN_ROOT)")->type_name("DIR");
+  app.add_option("--stage", site.stage, "Where build trees live")->type_name("DIR");
+  repeatable(app.add_option("--repo", site.repositories, "Recipes, ahead of the built-in ones")->type_name("DIR"));
+  repeatable(app.add_option("--config", site.configs, "cairn's TOML, or Spack's packages.yaml or compilers.yaml")
+                 ->type_name("FILE"));
+  repeatable(app.add_option("--mirror", site.mirrors, "A directory or URL that holds sources")->type_name("DIR"));
+  repeatable(app.add_option("--cache", site.caches, "A directory or URL that holds built packages")->type_name("DIR"));
+  app.add_flag("--offline", site.offline, "Try no recipe's network URL (or CAIRN_OFFLINE=1)");
+  app.add_option("-j,--jobs", site.jobs, "Jobs at once; by default, the cores this process may use")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+  app.add_option("--memory", site.memory, "Memory for all jobs together, such as 64G")->type_name("SIZE");
+  app.add_flag("--json", options.json, "Print the result as JSON");
+  app.add_flag("-v,--verbose", options.verbose, "Show build output");
+  app.add_flag("-d,--debug", options.debug, "Show each command that a build runs");
+}
+
+/// `-rocm` turns a variant off, where `-v`, `-dv` and `-j8` are options.
+bool is_negated_variant(const std::string& word) {
+  if (word.size() < 2 || word[0] != '-' || !std::isalpha(static_cast<unsigned char>(word[1]))) return false;
+  const size_t rest = word.find_first_not_of("dvh", 1);
+  if (rest == std::string::npos) return false;
+  return word[rest] != 'j' || word.find_first_not_of("0123456789", rest + 1) != std::string::npos;
+}
+
+/// CLI11 takes its arguments last first, and takes a word that starts with a space for a positional one.
+Strings for_parser(Strings arguments) {
+  for (std::string& word : arguments) {
+    if (word == "--") break;
+    if (is_negated_variant(word)) word.insert(0, " ");
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+int dispatch(const Strings& arguments) {
+  CLI::App app("Builds ROCm and GPU-aware MPI from source, without root, and proves the result.", "cairn");
+  app.set_version_flag("--version", "cairn " + std::string(cairn_version()));
+  app.fallthrough()->require_subcommand(0, 1);
+  GlobalOptions options;
+  declare_global_options(app, options);
+
+  const auto commands = all_commands();
+  for (const auto& command : commands) {
+    const Command::About about = command->about();
+    CLI::App& verb = *app.add_subcommand(about.name, about.summary)->group("Commands");
+    verb.footer("Example:\n  " + about.example + "\n\n'cairn --help' lists the options that every command takes.");
+    command->declare(verb);
+  }
+
+  try {
+    app.parse(for_parser(arguments));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw malformed("{}", error.what()).with_hint("see 'cairn --help'");
+  }
+
+  for (const auto& command : commands) {
+    if (!app.got_subcommand(command->about().name)) continue;
+    Context context(options, [](const Event& event) {
+      if (event.kind != Event::Kind::progress) std::cerr << event.subject + " " + event.text + "\n";
+    });
+    return command->run(context);
+  }
+  throw malformed("no command was given").with_hint("see 'cairn --help'");
+}
+
+int complain(const Error& error) {
+  std::cerr << error.str() << '\n';
+  return static_cast<int>(error.fault());
+}
+
+}  // namespace
+
+int run_command_line(const Strings& arguments) {
+  try {
+    return dispatch(arguments);
+  } catch (const Error& error) {
+    return complain(error);
+  } catch (const fs::filesystem_error& error) {
+    return complain(system_failure("use " + error.path1().string(), error.code().value()));
+  } catch (const std::exception& error) {
+    return complain(failure("{}", error.what()));
+  }
+}
+
+}  // namespace cairn
