@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Node {
   Version version;
   std::string hash;  ///< 20 characters of lower-case base 32.
   Variants variants;
+  std::set<std::string> list_variants;  ///< The variants that may hold several values at once.
   Compiler compiler;
   std::string target;
   std::map<std::string, std::string> flags;  ///< The spec's `cflags` and kin, after the compiler's own.
@@ -65,6 +67,8 @@ struct Plan {
 
   /// What `node` needs to run: all that link and run edges reach, without itself, in the plan's order.
   Nodes runtime_dependencies(const Node& node) const;
+  /// Everything under `node`, through edges of any kind, in the plan's order.
+  Nodes all_dependencies(const Node& node) const;
   /// What its build sees: its link and build dependencies, and what each of those needs to run.
   Nodes build_inputs(const Node& node) const;
   /// The plan of `node` alone, with everything under it.

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <variant>
+
+#include "cli/command.hpp"
+#include "plan/solve.hpp"
+
+namespace cairn {
+
+/// The arguments of every command that starts from a plan.
+struct RequestArguments {
+  Strings words;
+  fs::path lock;        ///< Read in place of solving if there are no specs; otherwise the plan is written to it.
+  fs::path stack_file;  ///< Lists further specs.
+  bool untested = false;
+  bool fresh = false;
+  bool merge_xnack = false;
+  Strings sources;  ///< Each `NAME=DIR`.
+
+  /// SPEC..., --lock, --file, --untested, --fresh, --merge-xnack and --source.
+  void declare(CLI::App& app);
+};
+
+/// For commands that solve more than once: the request as given, knowing the store and the host's tools.
+Request request_from(const RequestArguments& arguments, Context& context);
+/// Solves, and says of each node whether it is to be built, installed, in a cache or external.
+std::variant<Plan, Conflict> try_plan(const Request& request, Context& context);
+
+/// The plan that the arguments ask for, with its actions. Throws the worded conflict if there is none.
+Plan plan_from(const RequestArguments& arguments, Context& context);
+
+}  // namespace cairn

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "plan/plan.hpp"
+
+namespace cairn {
+
+/// All that decides what a package's prefix holds, one fact a line. The first line gives the record's own version.
+/// The nodes under `node` must have their hashes already.
+Strings hash_record(const Plan& plan, const Node& node);
+
+/// 20 characters of lower-case base 32.
+std::string hash_of(const Strings& record);
+bool is_hash(std::string_view text);
+
+/// Sets every node's hash, from the leaves up.
+void assign_hashes(Plan& plan);
+
+}  // namespace cairn

@@ -1,0 +1,79 @@
+#include "plan/placeholders.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace cairn {
+namespace {
+
+/// Tells `{hip}` and `{file:a.cfg}` from the `{2,3}` of a regular expression and the `{ x; }` of a script.
+bool is_placeholder_name(std::string_view text) {
+  const auto fits = [](unsigned char c) { return std::isalnum(c) || contains("_-:./+", std::string(1, char(c))); };
+  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) && std::ranges::all_of(text, fits);
+}
+
+}  // namespace
+
+Placeholders::Placeholders(const Plan& plan, const Node& node, const Prefixes& prefixes) : package_(node.name) {
+  const auto know = [&](const std::string& name, const Node& package) {
+    if (const auto prefix = prefixes.find(package.name); prefix != prefixes.end()) set(name, prefix->second.string());
+    set("version:" + name, package.version.str());
+  };
+  Nodes visible = plan.all_dependencies(node);
+  visible.push_back(&node);
+  for (const Node* package : visible) {
+    know(package->name, *package);
+    for (const Edge& edge : package->edges) {
+      if (!edge.virtual_name.empty()) know(edge.virtual_name, plan.at(edge.name));
+    }
+  }
+
+  if (const auto prefix = prefixes.find(node.name); prefix != prefixes.end()) set("prefix", prefix->second.string());
+  set("version", node.version.str());
+  for (const auto& [name, values] : node.variants) {
+    set("variant:" + name, join(values, ","));
+    set("variant:" + replace_all(name, "_", "-"), join(values, ","));
+  }
+  set("cc", node.compiler.cc.string());
+  set("cxx", node.compiler.cxx.string());
+  set("fc", node.compiler.fc.string());
+
+  const auto know_targets = [&](const std::string& name, const GpuTargets& targets) {
+    set(name, format_gpu_targets(targets));
+    set(name + ":cmake", format_gpu_targets(targets, ";"));
+  };
+  know_targets("amdgpu_target", node.instructions.device_code ? node.gpu_targets : plan.gpu_targets);
+  know_targets("test_target", node.test_targets);
+}
+
+void Placeholders::set(const std::string& name, std::string value) { values_[name] = std::move(value); }
+
+std::string Placeholders::expand(std::string_view text) const {
+  std::string result;
+  size_t copied = 0;
+  for (size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{', open + 1)) {
+    const size_t close = text.find_first_of("{}", open + 1);
+    if (close == std::string_view::npos || text[close] == '{' || (open > 0 && text[open - 1] == '$')) continue;
+    const std::string name(text.substr(open + 1, close - open - 1));
+    if (const auto value = values_.find(name); value != values_.end()) {
+      result.append(text.substr(copied, open - copied)).append(value->second);
+      copied = close + 1;
+    } else if (is_placeholder_name(name)) {
+      Strings known;
+      for (const auto& entry : values_) known.push_back(entry.first);
+      const std::string nearest = suggestion(name, known);
+      throw malformed("the recipe of {} uses {{{}}}, which has no value here", package_, name)
+          .with_hint(nearest.empty() ? "a package can be named only where it is a dependency" : nearest);
+    }
+  }
+  return result.append(text.substr(copied));
+}
+
+Strings Placeholders::expand_all(const Strings& texts) const {
+  Strings results;
+  results.reserve(texts.size());
+  for (const std::string& text : texts) results.push_back(expand(text));
+  return results;
+}
+
+}  // namespace cairn

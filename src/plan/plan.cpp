@@ -1,0 +1,68 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace cairn {
+namespace {
+
+/// The nodes named in `names` and all that they reach, with or without build edges.
+Nodes closure_of(const Plan& plan, std::set<std::string> names, bool through_build_edges) {
+  Nodes found;
+  for (auto node = plan.nodes.rbegin(); node != plan.nodes.rend(); ++node) {
+    if (!names.contains(node->name)) continue;
+    found.push_back(&*node);
+    for (const Edge& edge : node->edges) {
+      if (through_build_edges || edge.kind != Edge::Kind::build) names.insert(edge.name);
+    }
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+std::set<std::string> edges_except(const Node& node, std::optional<Edge::Kind> left_out) {
+  std::set<std::string> names;
+  for (const Edge& edge : node.edges) {
+    if (edge.kind != left_out) names.insert(edge.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string Node::label() const { return name + "@" + version.str(); }
+
+std::string Node::directory_name() const { return hash + "-" + name + "-" + version.str(); }
+
+const Node* Plan::find(const std::string& name) const {
+  const auto node = std::ranges::find(nodes, name, &Node::name);
+  return node == nodes.end() ? nullptr : &*node;
+}
+
+const Node& Plan::at(const std::string& name) const {
+  if (const Node* node = find(name)) return *node;
+  Strings names;
+  for (const Node& node : nodes) names.push_back(node.name);
+  throw failure("the plan has no package '{}'", name).with_hint(suggestion(name, names));
+}
+
+Nodes Plan::runtime_dependencies(const Node& node) const {
+  return closure_of(*this, edges_except(node, Edge::Kind::build), false);
+}
+
+Nodes Plan::all_dependencies(const Node& node) const {
+  return closure_of(*this, edges_except(node, std::nullopt), true);
+}
+
+Nodes Plan::build_inputs(const Node& node) const {
+  return closure_of(*this, edges_except(node, Edge::Kind::run), false);
+}
+
+Plan Plan::rooted_at(const Node& node) const {
+  Plan part{.roots = {node.name}, .gpu_targets = gpu_targets};
+  for (const Node* dependency : all_dependencies(node)) part.nodes.push_back(*dependency);
+  part.nodes.push_back(node);
+  return part;
+}
+
+}  // namespace cairn
