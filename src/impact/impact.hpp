@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace cairn {
+
+/// From best to worst.
+enum class Verdict { unaffected, loses_feature, breaks };
+
+/// `unaffected`, `loses-feature` or `breaks`.
+std::string_view verdict_name(Verdict verdict);
+
+struct Evidence {
+  enum class Level { build, link, run };
+
+  Level level = Level::build;
+  bool measured = false;  ///< Read from installed files or kept logs; otherwise inferred from recipes.
+  std::string text;
+};
+
+/// What a change does to one package or file.
+struct ImpactItem {
+  std::string name;
+  Verdict verdict = Verdict::unaffected;
+  bool rebuild = false;
+  Strings lost;  ///< Capabilities, in their recipes' words.
+  std::vector<Evidence> evidence;
+};
+
+/// A feature that a build was given or looked for, and does not have.
+struct DeadFeature {
+  std::string package;
+  std::string text;
+};
+
+struct Impact {
+  std::string target;  ///< The CPU target that was planned for; empty for a tree of files.
+  Strings changes;     ///< What differs between the two plans, in words.
+  std::vector<ImpactItem> items;
+  std::vector<DeadFeature> dead_features;
+};
+
+}  // namespace cairn
