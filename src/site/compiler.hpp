@@ -15,6 +15,7 @@ struct Compiler {
   fs::path cxx;
   fs::path fc;                               ///< Empty without Fortran.
   std::map<std::string, std::string> flags;  ///< `cflags` and its kin.
+  fs::path gcc_install_dir;                  ///< Holds the crtbegin.o of the GCC that it uses; empty if unknown.
 
   /// `gcc@12.2.0`
   std::string str() const { return name + "@" + version.str(); }

@@ -13,11 +13,16 @@ class Version {
   static Version parse(std::string_view text);
 
   const std::string& str() const { return text_; }
-  std::strong_ordering operator<=>(const Version& other) const;
-  bool operator==(const Version& other) const;
+  std::strong_ordering operator<=>(const Version& other) const { return key_ <=> other.key_; }
+  bool operator==(const Version& other) const { return key_ == other.key_; }
 
  private:
+  friend class VersionSet;
+  /// Above the keys of this version and of all that continue it, as 1.2.9 continues 1.2, and below every later one.
+  std::string key_past_series() const;
+
   std::string text_;
+  std::string key_;  ///< Bytes whose order is that of the versions.
 };
 
 }  // namespace cairn

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/files.hpp"
+#include "target/gpu_processor.hpp"
 
 namespace cairn {
 
@@ -16,14 +19,23 @@ class GpuTarget {
 
   /// Takes any letter case and product names such as `mi250x`.
   static GpuTarget parse(std::string_view text);
+  /// Leaves out the mode of a feature that the processor lacks.
+  static GpuTarget of(const GpuProcessor& processor, Mode sramecc = Mode::any, Mode xnack = Mode::any);
+  /// From a code object's e_flags and EI_ABIVERSION; nothing if the processor is not in the table.
+  static std::optional<GpuTarget> from_elf(std::uint32_t flags, unsigned abi_version);
 
   const std::string& processor() const { return processor_; }
+  /// The processor's row in the table.
+  const GpuProcessor& facts() const;
   Mode sramecc() const { return sramecc_; }
   Mode xnack() const { return xnack_; }
+  /// The processor alone, which serves every mode.
+  GpuTarget bare() const { return of(facts()); }
   /// The canonical form, such as `gfx90a:sramecc+:xnack-`.
   std::string str() const;
 
-  /// The runtime's matching rule: whether code built for this target loads on `device`.
+  /// The runtime's matching rule: whether code built for this target loads on `device`. A mode that `device` leaves
+  /// open may turn out either way, so only code that leaves it open too is sure to load.
   bool runs_on(const GpuTarget& device) const;
 
   auto operator<=>(const GpuTarget&) const = default;
@@ -41,7 +53,15 @@ using GpuTargets = std::vector<GpuTarget>;
 GpuTargets parse_gpu_targets(std::string_view list, const GpuTargets& local = {});
 std::string format_gpu_targets(const GpuTargets& targets, std::string_view separator = ",");
 
-/// The GPUs that the kernel's KFD driver lists under `sysfs`.
+/// Whether the list is the one word `upstream`, for which each recipe has a list of its own.
+bool is_upstream_list(std::string_view list);
+
+/// Drops each feature that is listed both on and off: gfx90a:xnack- and gfx90a:xnack+ become gfx90a.
+GpuTargets merge_gpu_modes(const GpuTargets& targets);
+
+/// The GPUs that the kernel's KFD driver lists under `sysfs`, as far as the table knows them.
 GpuTargets detect_gpus(const fs::path& sysfs);
+/// The processor of each GPU there, known or not.
+Strings detect_gpu_processors(const fs::path& sysfs);
 
 }  // namespace cairn

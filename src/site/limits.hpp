@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/units.hpp"
+
+namespace cairn {
+
+/// An amount that this process may use, and what sets it.
+struct Allowance {
+  std::uint64_t amount = 0;
+  std::string set_by;
+};
+
+/// The least of the CPU affinity, the cgroups' quotas and Slurm's allocation.
+Allowance allowed_cores(const fs::path& sysfs, const Environment& environment);
+/// The least of the machine's memory, the cgroups' limits and Slurm's allocation, in bytes.
+Allowance allowed_memory(const fs::path& sysfs, const Environment& environment);
+
+/// How many processes the kernel has killed for memory in this process's cgroup; zero where it does not tell.
+std::uint64_t oom_kill_count(const fs::path& sysfs);
+
+/// A process's directories for `controller` under `sysfs`, in cgroup v1 and then v2, each followed by its ancestors.
+/// `membership` is the text of /proc/PID/cgroup.
+Paths cgroup_directories(const fs::path& sysfs, const std::string& controller, std::string_view membership);
+
+}  // namespace cairn
