@@ -1,0 +1,207 @@
+#include "base/toml_reader.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include <toml++/toml.h>
+
+namespace cairn {
+namespace {
+
+const std::vector<TomlValue> no_toml_values;
+
+Place toml_place(const toml::source_region& region, const std::string& origin) {
+  return {origin, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
+}
+
+toml::table parse_toml_table(std::string_view text, const std::string& origin) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw malformed("the file is UTF-16, and TOML must be UTF-8").at({origin}).with_hint("save it as UTF-8");
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw malformed("invalid TOML: {}", error.description()).at(toml_place(error.source(), origin));
+  }
+}
+
+}  // namespace
+
+struct TomlConversion {
+  const std::string& origin;
+
+  TomlValue of(const toml::node& node, std::string_view key) const {
+    TomlValue value;
+    value.key_ = key;
+    value.place_ = toml_place(node.source(), origin);
+    if (const auto* table = node.as_table()) add_entries(value, *table);
+    if (const auto* list = node.as_array()) add_items(value, *list);
+    if (const auto* text = node.as_string()) value.scalar_ = text->get();
+    if (const auto* truth = node.as_boolean()) value.scalar_ = truth->get();
+    if (const auto* integer = node.as_integer()) value.scalar_ = integer->get();
+    if (const auto* number = node.as_floating_point()) value.scalar_ = number->get();
+    return value;
+  }
+
+  void add_items(TomlValue& value, const toml::array& list) const {
+    value.shape_ = TomlValue::Shape::list;
+    value.children_.reserve(list.size());
+    for (const toml::node& item : list) value.children_.push_back(of(item, value.key_));
+  }
+
+  void add_entries(TomlValue& value, const toml::table& table) const {
+    value.shape_ = TomlValue::Shape::table;
+    value.children_.reserve(table.size());
+    for (const auto& [key, entry] : table) {
+      value.children_.push_back(of(entry, key.str()));
+      value.children_.back().key_place_ = toml_place(key.source(), origin);
+    }
+    // toml++ sorts by key, but the order in which arguments were written matters.
+    std::sort(value.children_.begin(), value.children_.end(), [](const TomlValue& a, const TomlValue& b) {
+      return std::tie(a.key_place_.line, a.key_place_.column) < std::tie(b.key_place_.line, b.key_place_.column);
+    });
+  }
+};
+
+TomlValue TomlValue::parse(std::string_view text, const std::string& origin) {
+  TomlValue document = TomlConversion{origin}.of(parse_toml_table(text, origin), "");
+  document.place_ = {origin};
+  return document;
+}
+
+std::string_view TomlValue::type_name() const {
+  if (is_table()) return "a table";
+  if (is_list()) return "a list";
+  if (is_string()) return "a string";
+  if (is_boolean()) return boolean() ? "true" : "false";
+  return std::holds_alternative<std::monostate>(scalar_) ? "a date or time" : "a number";
+}
+
+Error TomlValue::mismatch(std::string_view expected) const {
+  return malformed("'{}' must be {}, but is {}", key_, expected, type_name()).at(place_);
+}
+
+const std::string& TomlValue::string() const {
+  if (is_string()) return std::get<std::string>(scalar_);
+  throw mismatch("a string").with_hint(shape_ == Shape::scalar ? "put it in quotes" : "");
+}
+
+bool TomlValue::boolean() const {
+  if (is_boolean()) return std::get<bool>(scalar_);
+  throw mismatch("true or false").with_hint(is_string() ? "write true or false without quotes" : "");
+}
+
+std::int64_t TomlValue::integer() const {
+  if (const auto* value = std::get_if<std::int64_t>(&scalar_)) return *value;
+  throw mismatch("a whole number");
+}
+
+double TomlValue::number() const {
+  if (const auto* value = std::get_if<double>(&scalar_)) return *value;
+  if (const auto* value = std::get_if<std::int64_t>(&scalar_)) return static_cast<double>(*value);
+  throw mismatch("a number");
+}
+
+Strings TomlValue::strings() const {
+  Strings texts;
+  for (const TomlValue& item : list()) {
+    if (!item.is_string()) {
+      throw malformed("'{}' must list strings, but holds {}", key_, item.type_name()).at(item.place_);
+    }
+    texts.push_back(item.string());
+  }
+  return texts;
+}
+
+const std::vector<TomlValue>& TomlValue::list() const {
+  if (is_list()) return children_;
+  throw mismatch("a list").with_hint(is_table() ? fmt::format("write [[{0}]], or {0} = [{{ ... }}]", key_)
+                                                : "put it in square brackets");
+}
+
+const std::vector<TomlValue>& TomlValue::entries() const {
+  if (!is_table()) throw mismatch("a table");
+  return children_;
+}
+
+const TomlValue& TomlValue::allow_only(std::initializer_list<std::string_view> keys) const {
+  for (const TomlValue& entry : entries()) {
+    if (std::ranges::find(keys, entry.key_) != keys.end()) continue;
+    const std::string nearest = suggestion(entry.key_, Strings(keys.begin(), keys.end()));
+    throw malformed("unknown key '{}'{}", entry.key_, key_.empty() ? "" : " in '" + key_ + "'")
+        .at(entry.key_place_)
+        .with_hint(nearest.empty() ? "the keys here are " + join(keys, ", ") : nearest);
+  }
+  return *this;
+}
+
+const TomlValue* TomlValue::find(std::string_view key) const {
+  for (const TomlValue& entry : entries()) {
+    if (entry.key_ == key) return &entry;
+  }
+  return nullptr;
+}
+
+const TomlValue& TomlValue::at(std::string_view key) const {
+  if (const TomlValue* entry = find(key)) return *entry;
+  throw malformed("the key '{}' is missing{}", key, key_.empty() ? "" : " from '" + key_ + "'").at(place_);
+}
+
+const std::vector<TomlValue>& TomlValue::list_at(std::string_view key) const {
+  const TomlValue* entry = find(key);
+  return entry ? entry->list() : no_toml_values;
+}
+
+const std::vector<TomlValue>& TomlValue::entries_at(std::string_view key) const {
+  const TomlValue* entry = find(key);
+  return entry ? entry->entries() : no_toml_values;
+}
+
+void TomlValue::read(std::string_view key, std::string& into) const {
+  if (const TomlValue* entry = find(key)) into = entry->string();
+}
+
+void TomlValue::read(std::string_view key, bool& into) const {
+  if (const TomlValue* entry = find(key)) into = entry->boolean();
+}
+
+void TomlValue::read(std::string_view key, int& into) const {
+  const TomlValue* entry = find(key);
+  if (!entry) return;
+  const std::int64_t value = entry->integer();
+  if (value < std::numeric_limits<int>::min() || value > std::numeric_limits<int>::max()) {
+    throw malformed("'{}' is out of range", key).at(entry->place_);
+  }
+  into = static_cast<int>(value);
+}
+
+void TomlValue::read(std::string_view key, double& into) const {
+  if (const TomlValue* entry = find(key)) into = entry->number();
+}
+
+void TomlValue::read(std::string_view key, Strings& into) const {
+  const TomlValue* entry = find(key);
+  if (!entry) return;
+  for (std::string& text : entry->strings()) into.push_back(std::move(text));
+}
+
+void TomlValue::read(std::string_view key, std::map<std::string, std::string>& into) const {
+  for (const TomlValue& entry : entries_at(key)) {
+    if (entry.is_table()) throw entry.mismatch("a string").with_hint("a key that holds a dot needs quotes");
+    into[entry.key_] = entry.string();
+  }
+}
+
+void TomlValue::check_format(int newest) const {
+  const TomlValue* format = find("format");
+  if (!format) return;
+  if (format->integer() < 1) throw malformed("there is no format {}", format->integer()).at(format->place_);
+  if (format->integer() > newest) {
+    throw failure("format {} is newer than this cairn, which reads up to format {}", format->integer(), newest)
+        .at(format->place_)
+        .with_hint("use a later release of cairn");
+  }
+}
+
+}  // namespace cairn

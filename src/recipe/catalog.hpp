@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "recipe/recipe.hpp"
+
+namespace cairn {
+
+/// The recipes, by name. Each is read on first use, so a faulty one stops only the requests that reach it.
+/// Pointers to recipes stay valid. Not for use by several threads at once.
+class Catalog {
+ public:
+  /// Directories that hold `NAME/recipe.toml`, in order of precedence.
+  explicit Catalog(Paths repositories);
+  /// From memory: `NAME` to a recipe's text, and `NAME/FILE` to a file beside it. Places read `NAME/recipe.toml`.
+  static Catalog from_texts(const StringMap& texts);
+
+  /// Null if there is none.
+  const Recipe* find(const std::string& name) const;
+  /// An unknown name is an error, with a suggestion.
+  const Recipe& at(const std::string& name) const;
+
+  /// Sorted. Parses nothing.
+  const Strings& names() const;
+  /// The packages that can provide a virtual one, sorted; empty if `name` is not virtual.
+  Strings providers(const std::string& name) const;
+  /// The first by name that lists `program` under `programs`, or null.
+  const Recipe* supplier(const std::string& program) const;
+
+ private:
+  struct Text {
+    std::string content;
+    fs::path file;
+  };
+
+  std::optional<Text> text_of(const std::string& name) const;
+  Recipe load(const std::string& name, const Text& text) const;
+  Strings listing(const std::string& key, const std::string& item) const;
+
+  Paths repositories_;
+  StringMap memory_;
+  mutable std::map<std::string, std::optional<Recipe>> recipes_;
+  mutable std::optional<Strings> names_;
+  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that speak of `provides` or `programs`.
+};
+
+}  // namespace cairn

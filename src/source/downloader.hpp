@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/units.hpp"
+
+namespace cairn {
+
+struct DownloadPatience {
+  std::chrono::milliseconds connect{5000};
+  std::chrono::milliseconds stall{30000};  ///< The longest time without a byte.
+  std::chrono::milliseconds pause{500};    ///< Before the first retry; it doubles.
+  int attempts = 3;                        ///< In a row without progress.
+};
+
+/// `total` is zero if the server does not tell.
+using DownloadProgress = std::function<void(Bytes done, Bytes total)>;
+
+/// Gets files from `http://`, `https://` and `file://` URLs and from plain paths. May be used by several threads at
+/// once. A host that could not be reached is not tried again. No error shows a credential.
+class Downloader {
+ public:
+  /// `environment` names the proxies and the certificates, in curl's variables.
+  explicit Downloader(Environment environment, DownloadPatience patience = {}, std::stop_token stop = {});
+
+  /// False if there is no such file; any other failure is an error. Goes on from what `file` already holds, and leaves
+  /// what arrived there even if it fails. The caller verifies the content.
+  bool download(const std::string& location, const fs::path& file, const DownloadProgress& progress = {});
+  /// The same for a small document. One above `limit` is an error.
+  std::optional<std::string> read(const std::string& location, Bytes limit = 64 * mebibyte);
+
+ private:
+  struct Sink;
+  bool transfer(const std::string& url, Sink& sink);
+
+  Environment environment_;
+  DownloadPatience patience_;
+  std::stop_token stop_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> unreachable_;  ///< From a host and port to the cause.
+};
+
+}  // namespace cairn
