@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/events.hpp"
+#include "store/store.hpp"
+
+namespace cairn {
+
+/// What loading one stack does, apart from the stacks that it loads.
+struct Settings {
+  StringMap set;
+  std::map<std::string, Strings> prepend;  ///< The first entry ends up first.
+  std::string family;
+};
+
+/// A package and all that it needs to run, as one immutable tree.
+struct Stack {
+  std::string name;
+  Version version;
+  std::string hash;     ///< Covers the package, the GPU targets, and every stack and module rule.
+  std::string package;  ///< The hash of the package that it is for.
+  std::string summary;
+  GpuTargets gpu_targets;
+  Strings needs;  ///< The hashes of all packages that it uses, its own included.
+  Strings loads;  ///< The directory names of the stacks that are loaded with it.
+  Settings settings;
+  Footprint footprint;
+  std::string time;
+  fs::path tree;  ///< `ROOT/stacks/HASH-name-version`
+
+  /// `rocm/6.4.3-abcdefg`
+  std::string module_name() const;
+  /// `rocm@6.4.3 /abcdefg`, which is also a spec for it.
+  std::string label() const;
+  fs::path root() const { return tree.parent_path().parent_path(); }
+};
+
+/// Publishes the stack and the modules of `node`, and of what it loads, unless they exist. The first stack of a name
+/// becomes its current one. All that `node` needs is installed and pinned.
+Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report);
+
+/// Makes `stack` what `module load NAME` and `ROOT/stacks/NAME` give. Writes nothing if it already is.
+void make_current(const Store& store, const Stack& stack, const Report& report);
+
+/// Nothing if no stack has been published at `tree`.
+std::optional<Stack> read_stack(const fs::path& tree);
+/// Those of the root and its upstreams, by name and version.
+std::vector<Stack> all_stacks(const Store& store);
+/// Those that `spec` describes. `/HASH` is the stack's own or its package's, and `amdgpu_target` is the stack's.
+std::vector<Stack> find_stacks(const Store& store, const Spec& spec);
+/// The current stack of the first root that has one by that name.
+std::optional<Stack> current_stack(const Store& store, const std::string& name);
+
+}  // namespace cairn

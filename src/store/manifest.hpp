@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/json.hpp"
+#include "base/units.hpp"
+#include "plan/inventory.hpp"
+
+namespace cairn {
+
+/// What a tree costs on a file system with quotas.
+struct Footprint {
+  Bytes bytes = 0;
+  std::uint64_t inodes = 0;
+};
+
+/// A package in a store, as its manifest describes it.
+struct Installation {
+  InstalledPackage package;
+  fs::path prefix;
+  Strings needs;  ///< The hashes of all that it needs to run.
+  Footprint footprint;
+  std::string time;  ///< Of the commit, as 2026-01-31T12:00:00Z.
+
+  /// `zlib@1.2.13 /abcdefg`, which is also a spec for it.
+  std::string label() const;
+};
+
+/// Where a prefix or a stack keeps cairn's own files: `TREE/.cairn`.
+fs::path records_of(const fs::path& tree);
+fs::path manifest_of(const fs::path& prefix);
+
+/// The plan of the package or stack at `tree`, whose one root is that package.
+Plan recorded_plan(const fs::path& tree);
+
+std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint);
+/// Nothing if no package has been committed at `prefix`.
+std::optional<Installation> read_manifest(const fs::path& prefix);
+
+/// The present, in the form of `Installation::time`.
+std::string time_stamp();
+
+}  // namespace cairn
