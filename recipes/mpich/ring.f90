@@ -1,0 +1,1 @@
+../openmpi/ring.f90
