@@ -14,19 +14,35 @@ include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)
 
 # A layer may include only the layers before it.
-set(CAIRN_LAYERS base spec target binary recipe site plan source build audit store cache stack schedule impact cli)
+set(CAIRN_LAYERS base step spec target binary recipe site plan source build audit store cache stack schedule impact cli)
+
+# What cairn-step is made of. It needs no library but fmt, so that it starts in a millisecond.
+file(GLOB step_sources CONFIGURE_DEPENDS src/step/*.cpp)
+foreach(name error files process text)
+  list(APPEND step_sources "${PROJECT_SOURCE_DIR}/src/base/${name}.cpp")
+endforeach()
+add_library(cairn_step STATIC ${step_sources})
+target_include_directories(cairn_step PUBLIC src)
+target_link_libraries(cairn_step PRIVATE fmt::fmt-header-only)
+set_target_properties(cairn_step PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(cairn_core STATIC ${CAIRN_GENERATED_SOURCES})
-target_include_directories(cairn_core PUBLIC src)
-target_link_libraries(cairn_core PUBLIC cairn_dependencies)
+target_link_libraries(cairn_core PUBLIC cairn_step cairn_dependencies)
 set_target_properties(cairn_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(layer IN LISTS CAIRN_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
+  list(REMOVE_ITEM sources ${step_sources})
   target_sources(cairn_core PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
+# It runs inside sandboxes, which show no library of the toolchain that built it.
+add_executable(cairn-step src/step_main.cpp)
+target_link_libraries(cairn-step PRIVATE cairn_step fmt::fmt-header-only)
+target_link_options(cairn-step PRIVATE -static-libstdc++ -static-libgcc)
+
 add_executable(cairn src/main.cpp)
+add_dependencies(cairn cairn-step)
 target_link_libraries(cairn PRIVATE cairn_core)
 
 # The binary looks for ../share/cairn/recipes, in the build tree as when installed.

@@ -14,6 +14,8 @@ struct Event {
     finished,  ///< `subject` is complete; `text` says how.
     failed,    ///< `subject` stopped short; `text` says why.
     forecast,  ///< The whole run needs about `total` more seconds.
+    command,   ///< `subject` runs the command line in `text`.
+    output,    ///< One line of that command's output.
     note,
     warning,
   };

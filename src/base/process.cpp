@@ -95,10 +95,9 @@ void reap(pid_t child, Outcome& outcome) {
   int status = 0;
   rusage usage{};
   TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
-  const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec * 1'000'000 + time.tv_usec) / 1e6; };
   outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   outcome.status = outcome.signal ? 128 + outcome.signal : WEXITSTATUS(status);
-  outcome.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+  outcome.cpu_seconds = cpu_seconds_in(usage);
   outcome.peak_memory = static_cast<Bytes>(usage.ru_maxrss) * 1024;
 }
 
@@ -160,6 +159,21 @@ std::optional<fs::path> find_program(const std::string& name, std::string_view s
     if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, unreadable)) return candidate;
   }
   return std::nullopt;
+}
+
+Environment environment_from(char** variables) {
+  Environment environment;
+  for (; *variables; ++variables) {
+    const std::string_view entry = *variables;
+    const size_t equals = entry.find('=');
+    if (equals != std::string_view::npos) environment.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return environment;
+}
+
+double cpu_seconds_in(const rusage& usage) {
+  const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec * 1'000'000 + time.tv_usec) / 1e6; };
+  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
 }
 
 std::string value_of(const Environment& environment, const std::string& name) {

@@ -12,6 +12,8 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
+struct rusage;
+
 namespace cairn {
 
 using Environment = std::map<std::string, std::string>;
@@ -49,6 +51,12 @@ std::string output_of(const Invocation& invocation);
 
 /// The first executable file called `name` in a colon-separated list. A name with a slash stands for itself.
 std::optional<fs::path> find_program(const std::string& name, std::string_view search_path);
+
+/// From a null-terminated array of `NAME=VALUE`.
+Environment environment_from(char** variables);
+
+/// User and system time together.
+double cpu_seconds_in(const rusage& usage);
 
 /// The value of a variable, or nothing if it is unset.
 std::string value_of(const Environment& environment, const std::string& name);

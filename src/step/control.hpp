@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.hpp"
+#include "base/units.hpp"
+
+namespace cairn {
+
+/// What cairn and cairn-step, its agent inside a build, agree on. All of it lies in the package's stage, so it is
+/// reachable from any sandbox and from a process that has closed its inherited descriptors.
+struct Control {
+  /// Names the stage.
+  static constexpr const char* stage_variable = "CAIRN_STAGE";
+  /// Set while the job pool serves the build.
+  static constexpr const char* pool_variable = "CAIRN_POOL";
+  /// Names the compiler cache's program, if one is in use.
+  static constexpr const char* ccache_variable = "CAIRN_CCACHE";
+
+  fs::path stage;
+
+  fs::path directory() const { return stage / "cairn"; }
+  /// First on PATH. Compilers, make and ninja are links to cairn-step here.
+  fs::path shims() const { return directory() / "bin"; }
+  /// For each shim, a link to the program that it stands for.
+  fs::path originals() const { return directory() / "originals"; }
+  /// For each dependency, a link to its prefix.
+  fs::path inputs() const { return stage / "inputs"; }
+  /// FIFOs. With one for each direction the pool sees every slot come back, and can give it to another package.
+  fs::path offered_slots() const { return directory() / "offered"; }
+  fs::path returned_slots() const { return directory() / "returned"; }
+  /// One file for each running compiler, naming the output that cannot be trusted until the file is gone.
+  fs::path unfinished() const { return directory() / "unfinished"; }
+
+  /// The socket at which a compile or link asks for memory.
+  Descriptor listen_at_gate() const;
+  Descriptor connect_to_gate() const;
+};
+
+enum class JobKind : char { compile = 'c', link = 'l' };
+
+/// At the gate a job sends its kind, waits for one byte, runs, and sends this.
+struct JobUsage {
+  Bytes peak_memory = 0;
+  double cpu_seconds = 0;
+};
+
+}  // namespace cairn

@@ -1,0 +1,116 @@
+#include "step/supervise.hpp"
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <optional>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace cairn {
+namespace {
+
+class Supervisor {
+ public:
+  explicit Supervisor(const Invocation& step) {
+    sigset_t handled;
+    sigemptyset(&handled);
+    for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&handled, signal);
+    sigprocmask(SIG_BLOCK, &handled, nullptr);
+    signals_ = Descriptor(signalfd(-1, &handled, SFD_CLOEXEC));
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    // The step writes to a pipe of ours. Were it to write to cairn's, make would die of SIGPIPE before cleaning up.
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("create a pipe", errno);
+    output_ = Descriptor(ends[0]);
+    const Descriptor writer(ends[1]);
+    leader_ = fork();
+    if (leader_ < 0) throw system_failure("start " + step.argv.at(0), errno);
+    if (leader_ > 0) return;
+    setsid();
+    umask(022);
+    dup2(writer.number(), STDOUT_FILENO);
+    dup2(writer.number(), STDERR_FILENO);
+    become(step);
+  }
+
+  int wait() {
+    while (!status_ && !deadline_) attend();
+    while (deadline_ && Clock::now() < *deadline_ && reap(WNOHANG)) attend();
+    do {
+      kill(-leader_, SIGKILL);
+      // Whatever left the process group becomes our child once its parent is gone.
+      const std::string children = read_file_if_present("/proc/thread-self/children").value_or("");
+      for (const std::string& child : split(children, " \n")) kill(std::stoi(child), SIGKILL);
+    } while (reap(0));
+    while (output_) relay();
+    return deadline_ ? 128 + SIGTERM : *status_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds grace{700};
+
+  void attend() {
+    std::array<pollfd, 3> watched{
+        {{output_.number(), POLLIN, 0}, {signals_.number(), POLLIN, 0}, {deadline_ ? -1 : STDOUT_FILENO, 0, 0}}};
+    poll(watched.data(), watched.size(), deadline_ ? 20 : -1);
+    if (watched[0].revents) relay();
+    if (watched[2].revents) begin_stop();
+    signalfd_siginfo signal{};
+    if (!watched[1].revents || ::read(signals_.number(), &signal, sizeof signal) <= 0) return;
+    if (signal.ssi_signo == SIGCHLD) {
+      reap(WNOHANG);
+    } else {
+      begin_stop();
+    }
+  }
+
+  void relay() {
+    std::array<char, 16384> buffer;
+    const ssize_t count = ::read(output_.number(), buffer.data(), buffer.size());
+    if (count <= 0) {
+      output_ = {};
+    } else if (::write(STDOUT_FILENO, buffer.data(), count) < 0) {
+      begin_stop();
+    }
+  }
+
+  void begin_stop() {
+    if (deadline_) return;
+    deadline_ = Clock::now() + grace;
+    kill(-leader_, SIGTERM);
+  }
+
+  /// Collects every child that has ended, waiting for the first unless told not to. False once none is left.
+  bool reap(int options) {
+    int status = 0;
+    for (pid_t child = 0; (child = waitpid(-1, &status, options)) != 0; options = WNOHANG) {
+      if (child < 0) return false;
+      if (child == leader_) status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    }
+    return true;
+  }
+
+  Descriptor signals_;
+  Descriptor output_;
+  pid_t leader_ = 0;
+  std::optional<int> status_;
+  std::optional<Clock::time_point> deadline_;
+};
+
+}  // namespace
+
+int supervise(const Invocation& step) { return Supervisor(step).wait(); }
+
+}  // namespace cairn
