@@ -1,0 +1,150 @@
+#include "build/builder.hpp"
+
+#include "build/merge.hpp"
+#include "build/systems.hpp"
+
+namespace cairn {
+namespace {
+
+fs::path served_sources_file(const Stage& stage) { return stage.control().directory() / "sources.json"; }
+
+/// By checksum alone: a URL may hold a credential.
+Json served_sources(const UnpackedSources& unpacked) {
+  const auto checksum = [](const Source& source) {
+    return !source.sha256.empty() ? source.sha256 : !source.commit.empty() ? source.commit : source.tree;
+  };
+  Json served = Json::object();
+  if (unpacked.main) served["source"] = checksum(*unpacked.main);
+  for (const auto& [name, source] : unpacked.resources) served[name] = checksum(*source);
+  return served;
+}
+
+bool holds_makefile(const fs::path& directory) {
+  return fs::exists(directory / "Makefile") || fs::exists(directory / "GNUmakefile") ||
+         fs::exists(directory / "build.ninja");
+}
+
+/// They name the stage and every dependency by absolute path, and nothing on Linux needs them.
+void remove_libtool_archives(const fs::path& prefix) {
+  Paths archives;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(prefix)) {
+    if (entry.path().extension() == ".la") archives.push_back(entry.path());
+  }
+  for (const fs::path& archive : archives) fs::remove(archive);
+}
+
+}  // namespace
+
+fs::path kept_logs(const fs::path& prefix) { return prefix / ".cairn/logs"; }
+
+Json Builder::build(const SourceCache& sources) {
+  make_directories(job_.prefix());
+  const std::string& system = job_.recipe().system;
+  if (system == "merge") merge_into_prefix(job_.plan, job_.node, job_.prefixes);
+  if ((system == "merge" || system == "bundle") && job_.recipe().finish.empty()) return {{"system", system}};
+
+  // A patch cannot be applied twice, so sources that are not wholly prepared are unpacked again.
+  const bool resumed = stage_.has_passed("prepare");
+  if (resumed) {
+    log_.note("resuming in " + stage_.directory().string());
+    stage_.discard_unfinished_outputs();
+  } else {
+    remove_tree(stage_.directory());
+  }
+  workshop_.emplace(job_, sandbox_, stage_, Workshop::Prefix::writable);
+  if (!resumed) {
+    hooks_.enter_phase("unpack");
+    prepare_sources(sources.unpack(job_.node, stage_.source(), stage_.resources()));
+  }
+  compile_and_install();
+
+  Json record = {{"system", system}, {"sandbox", sandbox_.seals() ? "bubblewrap" : "none"}, {"resumed", resumed}};
+  if (!sandbox_.seals()) record["unsealed_because"] = sandbox_.obstacle();
+  record["sources"] = Json::parse(read_file(served_sources_file(stage_)));
+  return record;
+}
+
+void Builder::prepare_sources(const UnpackedSources& unpacked) {
+  const auto run_recipe_steps = [&](const Steps& steps, const fs::path& directory) {
+    for (const Strings& step : steps) run_steps("prepare", {workshop_->placeholders().expand_all(step)}, directory);
+  };
+  make_directories(stage_.source());
+  write_file(served_sources_file(stage_), json_text(served_sources(unpacked)));
+  for (const auto& [name, source] : unpacked.resources) run_recipe_steps(source->prepare, stage_.resources() / name);
+  if (unpacked.main) run_recipe_steps(unpacked.main->prepare, stage_.source());
+  for (const std::string& patch : job_.recipe().patches) {
+    const Strings command = {
+        "patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-i", stage_.recipe_files() / patch};
+    run_steps("patch", {command}, stage_.source());
+  }
+  run_recipe_steps(job_.recipe().prepare, stage_.source());
+
+  const fs::path project = project_directory(job_, stage_);
+  if (!fs::is_directory(project)) {
+    throw failure("the source of {} has no directory '{}'", job_.node.label(), job_.recipe().subdir)
+        .with_hint("correct build.subdir in its recipe");
+  }
+  if (job_.recipe().system == "autotools" && !fs::exists(project / "configure")) {
+    run_steps("prepare", {{"autoreconf", "--force", "--install"}}, project);
+  }
+  stage_.mark("prepare", {stage_.source(), stage_.resources()});
+}
+
+void Builder::compile_and_install() {
+  const SystemCommands commands = system_commands(job_, stage_, workshop_->placeholders());
+  make_directories(commands.directory);
+  if (!commands.configure.empty() && !(stage_.has_passed("configure") && holds_makefile(commands.directory))) {
+    // A configure step that failed may have cached a wrong answer.
+    remove_tree(stage_.build());
+    make_directories(stage_.build());
+    run_steps("configure", commands.configure, commands.directory);
+    stage_.mark("configure", {});
+  }
+  run_steps("build", commands.build, commands.directory);
+  run_steps("install", commands.install, commands.directory);
+  if (job_.recipe().system == "autotools") remove_libtool_archives(job_.prefix());
+  for (const Strings& step : job_.recipe().finish) {
+    run_steps("install", {workshop_->placeholders().expand_all(step)}, job_.prefix());
+  }
+  keep_logs(commands.directory);
+}
+
+void Builder::keep_logs(const fs::path& build_directory) const {
+  for (const fs::path& file :
+       {stage_.configure_output(), build_directory / "config.log", build_directory / "CMakeCache.txt",
+        build_directory / "CMakeFiles/CMakeError.log", build_directory / "meson-logs/meson-log.txt"}) {
+    if (const auto text = read_file_if_present(file)) write_file(kept_logs(job_.prefix()) / file.filename(), *text);
+  }
+}
+
+void Builder::run_steps(const std::string& phase, const Steps& steps, const fs::path& directory) {
+  for (const Strings& argv : steps) {
+    hooks_.enter_phase(phase);
+    BuildStep step{phase, argv, workshop_->invocation(argv, directory), phase != "configure" && phase != "patch"};
+    std::string configure_output;
+    step.invocation.on_output = [&](std::string_view bytes) {
+      log_.add_output(bytes);
+      if (phase == "configure") configure_output += bytes;
+    };
+    log_.begin_command(phase, argv);
+    const Outcome outcome = hooks_.execute(step);
+    log_.end_command();
+    if (phase == "configure") write_file(stage_.configure_output(), configure_output);
+    if (outcome.ok()) continue;
+    workshop_->write_entrance(directory);
+    throw step_failure(step, outcome);
+  }
+}
+
+Error Builder::step_failure(const BuildStep& step, const Outcome& outcome) const {
+  std::string message = fmt::format("{} failed in its {} step: {} ended with status {}", job_.node.label(), step.phase,
+                                    fs::path(step.argv[0]).filename().string(), outcome.status);
+  for (const std::string& line : log_.excerpt().lines()) message += "\n  | " + line;
+  message += "\n  the whole log:        " + log_.path().string();
+  message += "\n  a shell in the build: " + shell_quote(stage_.entrance().string());
+  const std::string& advice = log_.excerpt().advice();
+  return failure("{}", message)
+      .with_hint(advice.empty() ? "the same command goes on from where this one stopped" : advice);
+}
+
+}  // namespace cairn

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "plan/plan.hpp"
+#include "site/site.hpp"
+#include "step/control.hpp"
+
+namespace cairn {
+
+/// Holds the stages of one user's builds for one root. A tree is configured for one prefix, so roots share none.
+fs::path stages_directory(const Site& site);
+
+/// The directory in which one package is built. It outlives a failed or interrupted build, and records how far that
+/// got.
+class Stage {
+ public:
+  explicit Stage(fs::path directory) : directory_(std::move(directory)) {}
+  /// Creates the directory that holds it, closed to other users.
+  static Stage of(const Node& node, const Site& site);
+
+  const fs::path& directory() const { return directory_; }
+  fs::path source() const { return directory_ / "source"; }
+  fs::path build() const { return directory_ / "build"; }
+  fs::path resources() const { return directory_ / "resources"; }
+  fs::path recipe_files() const { return directory_ / "recipe"; }
+  fs::path home() const { return directory_ / "home"; }
+  fs::path temporary() const { return directory_ / "tmp"; }
+  fs::path configure_output() const { return control().directory() / "configure.out"; }
+  /// A script that opens a shell in the build's environment.
+  fs::path entrance() const { return directory_ / "enter"; }
+  Control control() const { return {directory_}; }
+
+  /// Records that a phase is complete, and which files it left in `trees`.
+  void mark(const std::string& phase, const Paths& trees) const;
+  /// False also if any of those files is gone: scratch file systems purge old files one by one.
+  bool has_passed(const std::string& phase) const;
+
+  /// Deletes what compilers were writing when the last attempt ended.
+  void discard_unfinished_outputs() const;
+
+ private:
+  fs::path marker(const std::string& phase) const { return control().directory() / (phase + ".done"); }
+
+  fs::path directory_;
+};
+
+}  // namespace cairn

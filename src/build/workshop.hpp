@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "build/job.hpp"
+#include "build/sandbox.hpp"
+#include "build/stage.hpp"
+#include "plan/placeholders.hpp"
+
+namespace cairn {
+
+/// A stage fitted out for one package: its tools, its environment and what its sandbox shows.
+class Workshop {
+ public:
+  enum class Prefix { writable, read_only };
+
+  /// Writes the shims afresh, since cairn or a tool may have moved since the last attempt.
+  Workshop(const BuildJob& job, const Sandbox& sandbox, Stage stage, Prefix prefix);
+
+  const Placeholders& placeholders() const { return placeholders_; }
+
+  /// `argv` as it runs in here, under cairn-step's supervision.
+  Invocation invocation(const Strings& argv, const fs::path& directory) const;
+
+  /// Leaves the stage's `entrance`, which starts in `directory`.
+  void write_entrance(const fs::path& directory) const;
+
+ private:
+  void install_shims(const BuildJob& job);
+
+  const Sandbox& sandbox_;
+  Stage stage_;
+  fs::path step_program_;
+  Placeholders placeholders_;
+  Environment environment_;
+  Mounts mounts_;
+};
+
+/// Runs an installed package's programs as its audit does: sealed like its build, but without the build tree.
+class Prober {
+ public:
+  Prober(const BuildJob& job, const Sandbox& sandbox) : job_(job), sandbox_(sandbox) {}
+
+  Outcome run(const Strings& argv, const std::stop_token& stop = {});
+
+ private:
+  BuildJob job_;
+  const Sandbox& sandbox_;
+  // Made on first use: most audits run nothing.
+  std::optional<TemporaryDirectory> scratch_;
+  std::optional<Workshop> workshop_;
+};
+
+}  // namespace cairn
