@@ -1,0 +1,68 @@
+#include "schedule/agenda.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cairn {
+namespace {
+
+bool needs_edge(const Node& node, const Edge& edge) {
+  return node.action == Action::build || edge.kind != Edge::Kind::build;
+}
+
+}  // namespace
+
+Nodes pending_nodes(const Plan& plan) {
+  std::set<std::string> needed(plan.roots.begin(), plan.roots.end());
+  Nodes pending;
+  for (auto node = plan.nodes.rbegin(); node != plan.nodes.rend(); ++node) {
+    if (!needed.contains(node->name)) continue;
+    if (node->action == Action::build || node->action == Action::cache) pending.push_back(&*node);
+    for (const Edge& edge : node->edges) {
+      if (needs_edge(*node, edge)) needed.insert(edge.name);
+    }
+  }
+  std::ranges::reverse(pending);
+  return pending;
+}
+
+Agenda::Agenda(const Plan& plan, Nodes work, const std::function<double(const Node&)>& seconds)
+    : work_(std::move(work)) {
+  for (const Node* node : work_) entries_[node->name];
+  for (const Node* node : work_) {
+    std::set<const Node*> prerequisites;
+    for (const Node* needed : plan.runtime_dependencies(*node)) prerequisites.insert(needed);
+    if (node->action == Action::build) {
+      for (const Node* input : plan.build_inputs(*node)) prerequisites.insert(input);
+    }
+    for (const Node* prerequisite : prerequisites) {
+      if (!entries_.contains(prerequisite->name)) continue;
+      entries_[prerequisite->name].dependents.push_back(node);
+      ++entries_[node->name].waits_for;
+    }
+    if (entries_[node->name].waits_for == 0) ready_.push_back(node);
+  }
+  for (auto node = work_.rbegin(); node != work_.rend(); ++node) {
+    Entry& entry = entries_[(*node)->name];
+    for (const Node* dependent : entry.dependents) {
+      entry.remaining_path = std::max(entry.remaining_path, remaining_path(*dependent));
+    }
+    entry.remaining_path += seconds(**node);
+  }
+}
+
+Nodes Agenda::take_ready() { return std::exchange(ready_, {}); }
+
+void Agenda::finish(const Node& node) {
+  for (const Node* dependent : entries_.at(node.name).dependents) {
+    if (--entries_[dependent->name].waits_for == 0) ready_.push_back(dependent);
+  }
+}
+
+Nodes Agenda::blocked() const {
+  Nodes blocked = work_;
+  std::erase_if(blocked, [&](const Node* node) { return entries_.at(node->name).waits_for == 0; });
+  return blocked;
+}
+
+}  // namespace cairn

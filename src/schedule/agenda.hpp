@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+
+#include "plan/plan.hpp"
+
+namespace cairn {
+
+/// The packages that must be built or restored before the roots can be used, in the plan's order. What only served to
+/// build an installed or cached package is not among them.
+Nodes pending_nodes(const Plan& plan);
+
+/// Knows which of some packages can start. It starts nothing itself.
+class Agenda {
+ public:
+  /// `seconds` estimates how long a package takes with the machine to itself.
+  Agenda(const Plan& plan, Nodes work, const std::function<double(const Node&)>& seconds);
+
+  /// Those whose dependencies are all finished and that were not handed out before.
+  Nodes take_ready();
+  void finish(const Node& node);
+
+  /// The longest way from the start of this package to the end of all work.
+  double remaining_path(const Node& node) const { return entries_.at(node.name).remaining_path; }
+  /// Never handed out, because something under them did not finish.
+  Nodes blocked() const;
+
+ private:
+  struct Entry {
+    Nodes dependents;
+    int waits_for = 0;
+    double remaining_path = 0;
+  };
+
+  Nodes work_;
+  Nodes ready_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace cairn

@@ -1,0 +1,120 @@
+#include "schedule/preflight.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <sys/stat.h>
+
+#include "build/stage.hpp"
+#include "build/systems.hpp"
+#include "build/tools.hpp"
+#include "recipe/catalog.hpp"
+#include "schedule/demand.hpp"
+#include "site/declaration_check.hpp"
+
+namespace cairn {
+namespace {
+
+void check_path(const fs::path& path, const char* option) {
+  // make, libtool and configure paste paths into shell commands, rules and sed scripts without quoting them.
+  const size_t at = path.string().find_first_of(" \t\n\"'`$&|;<>()[]{}*?#\\:,=%!^");
+  if (at == std::string::npos) return;
+  throw failure("the build systems of upstream packages cannot cope with '{}' in the path {}", path.string()[at],
+                path.string())
+      .with_hint(fmt::format("give {} a path of letters, digits and / . _ - + @ ~", option));
+}
+
+void check_declarations(const Plan& plan, const Nodes& builds, const Site& site) {
+  std::set<std::string> checked;
+  for (const Node* node : builds) {
+    if (!compiles(*node)) continue;
+    if (checked.insert(node->compiler.str()).second) check_compiler(node->compiler, site.host.environment);
+    if (node->instructions.build.fortran && node->compiler.fc.empty()) {
+      throw failure("{} needs Fortran, and {} has no Fortran compiler", node->label(), node->compiler.str())
+          .with_hint("install gfortran, declare the compiler's fc, or turn the package's Fortran variant off");
+    }
+  }
+  for (const Node& node : plan.nodes) {
+    if (node.action != Action::external) continue;
+    check_external(node.name, node.version, node.external_prefix, node.instructions.external, site.host.environment);
+  }
+}
+
+void check_tools(const Plan& plan, const Nodes& builds, const Prefixes& prefixes, const Site& site) {
+  const Catalog catalog(site.repositories);
+  const auto programs_of = [&](const Node& node) {
+    const Recipe* recipe = catalog.find(node.name);
+    Strings programs = recipe ? recipe->programs : Strings{};
+    programs.push_back(node.name);
+    return programs;
+  };
+  std::map<std::string, Strings> users;
+  for (const Node* node : builds) {
+    for (const std::string& tool : missing_tools({plan, *node, prefixes, site}, programs_of))
+      users[tool].push_back(node->name);
+  }
+  if (!site.ccache.empty() && !find_host_tool("ccache", site)) users["ccache"].emplace_back("the configuration");
+  if (!fs::exists(step_program(site))) users[step_program(site)].emplace_back("cairn itself");
+  if (users.empty()) return;
+
+  std::string list;
+  for (const auto& [tool, packages] : users) list += fmt::format("\n  {}, for {}", tool, join(packages, ", "));
+  throw failure("this host lacks build tools that no recipe in the plan supplies:{}", list)
+      .with_hint("install them, or load modules that put them on PATH");
+}
+
+void check_memory(const Node& node, const JobSizes& sizes, const Site& site) {
+  const Bytes need = std::max(sizes.compile, sizes.link);
+  if (need <= site.memory) return;
+  throw failure("one {} of {} needs about {}, and the memory limit is {}", need == sizes.link ? "link" : "compile",
+                node.label(), format_size(need), format_size(site.memory))
+      .with_hint(node.gpu_targets.size() > 1 ? "raise --memory, use a larger node, or build for fewer GPU targets"
+                                             : "raise --memory, or use a larger node");
+}
+
+void check_space(fs::path directory, Bytes need, const char* what, const Report& report) {
+  while (!fs::exists(directory)) directory = directory.parent_path();
+  const Bytes available = fs::space(directory).available;
+  if (need <= available) return;
+  report({.kind = Event::Kind::warning,
+          .text = fmt::format("the {} need about {}, and {} has {} free", what, format_size(need), directory.string(),
+                              format_size(available))});
+}
+
+}  // namespace
+
+void refuse_untested(const Nodes& work) {
+  Strings untested;
+  for (const Node* node : work) {
+    if (node->action == Action::build && node->untested) untested.push_back(node->label());
+  }
+  if (untested.empty()) return;
+  throw failure("untested, as planned: {}", join(untested, ", "))
+      .with_hint(
+          "cairn has never built that to the end; add --untested to try, or see 'cairn info NAME' for what is tested");
+}
+
+void check_before_building(const Plan& plan, const Nodes& work, const Prefixes& prefixes, const Site& site,
+                           const Report& report) {
+  Nodes builds = work;
+  std::erase_if(builds, [](const Node* node) { return node->action != Action::build; });
+  if (std::ranges::any_of(builds, [](const Node* node) { return compiles(*node); })) {
+    check_path(site.root, "--root");
+    check_path(stages_directory(site), "--stage");
+  }
+  check_declarations(plan, builds, site);
+  check_tools(plan, builds, prefixes, site);
+
+  Bytes installed = 0;
+  Bytes largest_stage = 0;
+  for (const Node* node : builds) {
+    const Demand demand = expected_demand(*node, site);
+    check_memory(*node, demand.sizes, site);
+    installed += demand.installed;
+    largest_stage = std::max(largest_stage, demand.stage);
+  }
+  check_space(site.root, installed, "packages", report);
+  check_space(site.stage, largest_stage, "build trees", report);
+}
+
+}  // namespace cairn
