@@ -9,6 +9,7 @@
 #include "base/embedded.hpp"
 #include "cli/command.hpp"
 #include "cli/context.hpp"
+#include "cli/display.hpp"
 
 namespace cairn {
 namespace {
@@ -76,9 +77,8 @@ int dispatch(const Strings& arguments) {
 
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->about().name)) continue;
-    Context context(options, [](const Event& event) {
-      if (event.kind != Event::Kind::progress) std::cerr << event.subject + " " + event.text + "\n";
-    });
+    Display display(options);
+    Context context(options, [&](const Event& event) { display.show(event); });
     return command->run(context);
   }
   throw malformed("no command was given").with_hint("see 'cairn --help'");

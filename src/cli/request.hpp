@@ -14,6 +14,7 @@ struct RequestArguments {
   fs::path stack_file;  ///< Lists further specs.
   bool untested = false;
   bool fresh = false;
+  bool unsigned_caches = false;
   bool merge_xnack = false;
   Strings sources;  ///< Each `NAME=DIR`.
 
