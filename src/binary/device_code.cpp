@@ -1,0 +1,98 @@
+#include "binary/device_code.hpp"
+
+#include <fcntl.h>
+
+#include "base/error.hpp"
+#include "binary/code_object.hpp"
+#include "binary/elf_file.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr std::string_view offload_binary_magic = "\x10\xff\x10\xad";
+
+Error kpack_not_read() { return malformed("its device code is in kpack form, which cairn cannot read"); }
+
+Error offload_binary_not_read() {
+  return malformed("its device code is in LLVM's offload binary form, which cairn cannot read");
+}
+
+void add_bundle(DeviceCode& code, const CodeSizes& bundle) {
+  if (bundle.empty()) return;
+  TargetIds targets;
+  for (const auto& [target, size] : bundle) {
+    code.sizes[target] += size;
+    if (size > 0) targets.insert(target);
+  }
+  ++code.bundles[targets];
+}
+
+void add_bundles(DeviceCode& code, const FileSpan& span) {
+  for_each_bundle(span, [&](const CodeSizes& bundle) { add_bundle(code, bundle); });
+}
+
+void add_sections(DeviceCode& code, const ElfFile& file) {
+  CodeSizes relocatable;  // An object made with -fgpu-rdc has a section for each entry.
+  bool has_code = false;
+  bool hollow = false;
+  for (const Section& section : file.sections()) {
+    if (section.name == ".text") has_code = section.content.has_value();
+    if (section.name == ".hip_fatbin" && !section.content) hollow = true;
+    if (!section.content) continue;
+    if (section.name == ".hip_fatbin") add_bundles(code, *section.content);
+    if (section.name == ".rocm_kpack_ref") throw kpack_not_read();
+    if (section.name == ".llvm.offloading") throw offload_binary_not_read();
+    if (!section.name.starts_with(plain_bundle_magic)) continue;
+    if (const auto target = bundle_entry_target(section.name)) relocatable[*target] += section.content->size();
+  }
+  // In a file of separate debugging information, .text is hollow too.
+  if (hollow && has_code) throw kpack_not_read();
+  add_bundle(code, relocatable);
+}
+
+void add_file(DeviceCode& code, const fs::path& path) {
+  const Descriptor file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+  const FileSpan span(file);
+  const std::string start = span.read(0, code_object_header_size);
+  if (start.starts_with("KPAK")) throw kpack_not_read();
+  if (start.starts_with(offload_binary_magic)) throw offload_binary_not_read();
+
+  if (start.starts_with(plain_bundle_magic) || start.starts_with(compressed_bundle_magic)) {
+    code.form = DeviceCode::Form::bundle;
+    add_bundles(code, span);
+  } else if (start.starts_with("!<arch>\n")) {
+    ElfFile::for_each_member(file, [&](const ElfFile& member) { add_sections(code, member); });
+  } else if (const auto elf = start.starts_with("\177ELF") ? ElfFile::open(path) : std::nullopt) {
+    const auto target = code_object_target(start);
+    code.in_host_file = !target;
+    if (!target) return add_sections(code, *elf);
+    code.form = DeviceCode::Form::code_object;
+    add_bundle(code, {{*target, span.size()}});
+  }
+}
+
+}  // namespace
+
+size_t DeviceCode::bundle_count() const {
+  size_t count = 0;
+  for (const auto& entry : bundles) count += entry.second;
+  return count;
+}
+
+Strings DeviceCode::targets() const {
+  Strings names;
+  for (const auto& entry : sizes) names.push_back(entry.first);
+  return names;
+}
+
+DeviceCode read_device_code(const fs::path& file) {
+  DeviceCode code;
+  try {
+    add_file(code, file);
+  } catch (const Error& error) {
+    code.unreadable = error.what();
+  }
+  return code;
+}
+
+}  // namespace cairn
