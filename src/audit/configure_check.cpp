@@ -62,13 +62,13 @@ class CacheJudge {
   }
 
   bool is_harmless(const CacheEntry& entry, const fs::path& path) const {
-    if (std::ranges::count(request_.node.instructions.build.tools, path.filename()) > 0) return true;
+    if (std::ranges::count(request_.node.instructions.build.tools, path.filename().string()) > 0) return true;
     const fs::path real = real_path(path);
     if (real == "/" || real == "/tmp" || real == "/var") return true;
     if (is_within_any(real, {"/etc", "/dev", "/proc", "/sys", "/run", "/usr/lib/gcc"})) return true;
     if (!is_within_any(real, {"/usr", "/bin", "/sbin", "/lib", "/lib64"})) return false;
     // The host's programs and data are part of the base system. Its headers and CMake packages are not.
-    const bool headers = std::ranges::count(real, "include") > 0;
+    const bool headers = std::ranges::count(real, fs::path("include")) > 0;
     const bool package = entry.name.ends_with("_DIR") && contains(real.native(), "/cmake");
     return !(headers || package) || modules_of_base_.contains(module_of(entry));
   }

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "base/text.hpp"
 #include "binary/offload_bundle.hpp"
 
 namespace cairn {

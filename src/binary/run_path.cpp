@@ -83,8 +83,14 @@ class RelativeRunPaths {
       if (std::ranges::find(entries, directory, &RunPathEntry::directory) != entries.end()) continue;
       entries.push_back({text, in_store ? from_origin(directory, origin) : text, directory});
     }
+    const fs::path own = prefix_ / "lib";
+    const auto changes = [](const RunPathEntry& entry) { return entry.relative != entry.written; };
+    if (std::ranges::any_of(entries, changes) && std::ranges::count(entries, own, &RunPathEntry::directory) == 0 &&
+        fs::is_directory(own)) {
+      entries.push_back({from_origin(own, origin), from_origin(own, origin), own});
+    }
     std::ranges::stable_sort(entries, {}, [&](const RunPathEntry& entry) {
-      return entry.directory == prefix_ / "lib" ? 0 : is_within(entry.directory, prefix_) ? 1 : 2;
+      return entry.directory == own ? 0 : is_within(entry.directory, prefix_) ? 1 : 2;
     });
     return entries;
   }
