@@ -17,6 +17,7 @@ struct CpuTarget {
   Strings ancestors;   ///< The targets whose code runs on this one, best first, ending with the family.
   std::string vendor;  ///< As /proc/cpuinfo spells it; empty for a level such as x86_64_v3.
   Strings marks;       ///< What /proc/cpuinfo shows of it, beyond what it shows of its ancestors.
+  Strings aliases;
 
   bool runs_code_for(std::string_view other) const;
   /// `range` is written as after `target=`: `zen3`, `x86_64:`, `:zen3`, `zen:zen3`, or several with commas.
