@@ -26,6 +26,8 @@ class Command {
   virtual About about() const = 0;
   /// Binds the verb's own arguments to members.
   virtual void declare(CLI::App& app) = 0;
+  /// Where the words after `--` go, untouched, for a verb that takes a command line of its own.
+  virtual std::vector<std::string>* trailing_words() { return nullptr; }
   /// Returns the exit status.
   virtual int run(Context& context) = 0;
 };

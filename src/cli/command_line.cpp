@@ -45,11 +45,22 @@ bool is_negated_variant(const std::string& word) {
 /// CLI11 takes its arguments last first, and takes a word that starts with a space for a positional one.
 Strings for_parser(Strings arguments) {
   for (std::string& word : arguments) {
-    if (word == "--") break;
     if (is_negated_variant(word)) word.insert(0, " ");
   }
   std::ranges::reverse(arguments);
   return arguments;
+}
+
+Error usage_error(const CLI::App& app, const CLI::ParseError& error) {
+  if (!app.get_subcommands().empty()) {
+    return malformed("{}", error.what()).with_hint("see 'cairn " + app.get_subcommands()[0]->get_name() + " --help'");
+  }
+  const Strings words = app.remaining();
+  if (words.empty() || words[0].starts_with('-')) return malformed("{}", error.what()).with_hint("see 'cairn --help'");
+  Strings verbs;
+  for (const CLI::App* verb : app.get_subcommands({})) verbs.push_back(verb->get_name());
+  const std::string nearest = suggestion(words[0], verbs);
+  return malformed("there is no command '{}'", words[0]).with_hint(nearest.empty() ? "see 'cairn --help'" : nearest);
 }
 
 int dispatch(const Strings& arguments) {
@@ -67,16 +78,21 @@ int dispatch(const Strings& arguments) {
     command->declare(verb);
   }
 
+  const auto separator = std::ranges::find(arguments, "--");
   try {
-    app.parse(for_parser(arguments));
+    app.parse(for_parser({arguments.begin(), separator}));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw malformed("{}", error.what()).with_hint("see 'cairn --help'");
+    throw usage_error(app, error);
   }
 
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->about().name)) continue;
+    if (separator != arguments.end()) {
+      if (!command->trailing_words()) throw malformed("'cairn {}' takes nothing after --", command->about().name);
+      command->trailing_words()->assign(separator + 1, arguments.end());
+    }
     Display display(options);
     Context context(options, [&](const Event& event) { display.show(event); });
     return command->run(context);
