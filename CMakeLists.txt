@@ -8,7 +8,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 option(CAIRN_TESTS "Build the tests and benchmarks" OFF)
+option(CAIRN_FUZZERS "Build the libFuzzer targets too; needs clang" OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CAIRN_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)
@@ -52,4 +57,5 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/recipes" "${PROJECT_BINARY_DIR}/share/ca
 if(CAIRN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

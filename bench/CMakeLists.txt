@@ -1,0 +1,6 @@
+file(GLOB benchmarks CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS benchmarks)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL "${source}")
+  target_link_libraries(${name} PRIVATE cairn_core)
+endforeach()
