@@ -33,18 +33,20 @@ class Catalog {
  private:
   struct Text {
     std::string content;
-    fs::path file;
+    fs::path directory;
   };
 
   std::optional<Text> text_of(const std::string& name) const;
+  RecipeFiles files_in(const fs::path& directory) const;
+  Paths release_files(const fs::path& directory) const;
   Recipe load(const std::string& name, const Text& text) const;
-  Strings listing(const std::string& key, const std::string& item) const;
+  Strings recipes_listing(const std::string& key, const std::string& item) const;
 
   Paths repositories_;
   StringMap memory_;
   mutable std::map<std::string, std::optional<Recipe>> recipes_;
   mutable std::optional<Strings> names_;
-  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that speak of `provides` or `programs`.
+  mutable std::optional<StringMap> offers_;  ///< Texts that speak of `provides` or `programs`.
 };
 
 }  // namespace cairn

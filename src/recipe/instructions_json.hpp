@@ -14,4 +14,7 @@ Instructions instructions_from_json(const Json& json);
 /// and the checksums of the files that it names. No prose, costs, proofs, stack, module or self-checks.
 Json hashed_instructions(const Instructions& instructions);
 
+/// The files beside the recipe that patches, self-checks and `{file:NAME}` name, sorted.
+Strings files_named_by(const Instructions& instructions);
+
 }  // namespace cairn

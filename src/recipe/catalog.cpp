@@ -1,0 +1,160 @@
+#include "recipe/catalog.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "recipe/placeholder_names.hpp"
+#include "recipe/recipe_reader.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr const char* recipe_file_name = "recipe.toml";
+
+bool names_a_recipe_directory(const std::string& name) {
+  return !name.empty() && name[0] != '.' && !contains(name, "/");
+}
+
+bool stays_beside_recipe(const std::string& name) { return !name.starts_with('/') && is_within("x/" + name, "x"); }
+
+/// Looks at one key alone, so that a fault elsewhere in the recipe is reported only to those who then use it.
+bool recipe_text_lists(const std::string& text, const std::string& key, const std::string& item) {
+  if (!contains(text, key) || !contains(text, item)) return false;
+  try {
+    const TomlValue document = TomlValue::parse(text, "");
+    return std::ranges::any_of(document.list_at(key), [&](const TomlValue& entry) {
+      const std::string& written = (entry.is_table() ? entry.at("spec") : entry).string();
+      return written == item || (key == "provides" && parse_spec(written, {}).root.name == item);
+    });
+  } catch (const Error&) {
+    return std::ranges::any_of(lines_of(text), [&](const std::string& line) {
+      return trim(line).starts_with(key) && contains(line, '"' + item);
+    });
+  }
+}
+
+}  // namespace
+
+Catalog::Catalog(Paths repositories) : repositories_(std::move(repositories)) {}
+
+Catalog Catalog::from_texts(const StringMap& texts) {
+  Catalog catalog(Paths{});
+  for (const auto& [name, text] : texts) {
+    catalog.memory_[contains(name, "/") ? name : name + "/" + recipe_file_name] = text;
+  }
+  return catalog;
+}
+
+std::optional<Catalog::Text> Catalog::text_of(const std::string& name) const {
+  if (!names_a_recipe_directory(name)) return std::nullopt;
+  if (const auto text = memory_.find(name + "/" + recipe_file_name); text != memory_.end()) {
+    return Text{text->second, name};
+  }
+  for (const fs::path& repository : repositories_) {
+    if (auto text = read_file_if_present(repository / name / recipe_file_name)) {
+      return Text{std::move(*text), repository / name};
+    }
+  }
+  return std::nullopt;
+}
+
+RecipeFiles Catalog::files_in(const fs::path& directory) const {
+  if (memory_.empty()) {
+    return [directory](const std::string& name) {
+      return stays_beside_recipe(name) ? read_file_if_present(directory / name) : std::nullopt;
+    };
+  }
+  const std::string start = directory.string() + "/";
+  StringMap files;
+  for (auto file = memory_.lower_bound(start); file != memory_.end() && file->first.starts_with(start); ++file) {
+    files[file->first.substr(start.size())] = file->second;
+  }
+  return [files](const std::string& name) {
+    const auto file = files.find(name);
+    return file == files.end() ? std::nullopt : std::optional(file->second);
+  };
+}
+
+Paths Catalog::release_files(const fs::path& directory) const {
+  Paths files = memory_.empty() ? list_directory(directory / "releases") : Paths{};
+  const std::string start = (directory / "releases/").string();
+  for (auto file = memory_.lower_bound(start); file != memory_.end() && file->first.starts_with(start); ++file) {
+    files.emplace_back(file->first);
+  }
+  std::erase_if(files, [](const fs::path& file) {
+    return file.extension() != ".toml" || file.filename().string().starts_with('.');
+  });
+  return files;
+}
+
+Recipe Catalog::load(const std::string& name, const Text& text) const {
+  const RecipeFiles files = files_in(text.directory);
+  std::vector<ReleaseDocument> releases;
+  for (const fs::path& file : release_files(text.directory)) {
+    releases.push_back({file.stem(), TomlValue::parse(files("releases" / file.filename()).value_or(""), file)});
+  }
+  const TomlValue document = TomlValue::parse(text.content, text.directory / recipe_file_name);
+  Recipe recipe = read_recipe(name, document, releases, files);
+  check_placeholders(document, recipe,
+                     [&](const std::string& other) { return text_of(other) || !providers(other).empty(); });
+  return recipe;
+}
+
+const Recipe* Catalog::find(const std::string& name) const {
+  auto entry = recipes_.find(name);
+  if (entry == recipes_.end()) {
+    const std::optional<Text> text = text_of(name);
+    entry = recipes_.emplace(name, text ? std::optional(load(name, *text)) : std::nullopt).first;
+  }
+  const std::optional<Recipe>& recipe = entry->second;
+  return recipe ? &*recipe : nullptr;
+}
+
+const Recipe& Catalog::at(const std::string& name) const {
+  if (const Recipe* recipe = find(name)) return *recipe;
+  const std::string nearest = suggestion(name, names());
+  throw failure("unknown package '{}'", name)
+      .with_hint(nearest.empty() ? "'cairn info' lists the packages, and --repo DIR adds recipes" : nearest);
+}
+
+const Strings& Catalog::names() const {
+  if (names_) return *names_;
+  std::set<std::string> found;
+  for (const auto& file : memory_) found.insert(file.first.substr(0, file.first.find('/')));
+  for (const fs::path& repository : repositories_) {
+    for (const fs::path& directory : list_directory(repository)) {
+      std::error_code unreadable;
+      if (fs::exists(directory / recipe_file_name, unreadable)) found.insert(directory.filename());
+    }
+  }
+  std::erase_if(found, [](const std::string& name) { return !names_a_recipe_directory(name); });
+  return names_.emplace(found.begin(), found.end());
+}
+
+Strings Catalog::recipes_listing(const std::string& key, const std::string& item) const {
+  if (!offers_) {
+    offers_.emplace();
+    for (const std::string& name : names()) {
+      try {
+        std::string text = text_of(name).value_or(Text{}).content;
+        if (contains(text, "provides") || contains(text, "programs")) offers_->emplace(name, std::move(text));
+      } catch (const Error&) {
+        continue;  // A recipe that cannot be read offers nothing. Asking for it by name says why.
+      }
+    }
+  }
+  Strings found;
+  for (const auto& [name, text] : *offers_) {
+    if (recipe_text_lists(text, key, item)) found.push_back(name);
+  }
+  return found;
+}
+
+Strings Catalog::providers(const std::string& name) const { return recipes_listing("provides", name); }
+
+const Recipe* Catalog::supplier(const std::string& program) const {
+  const Strings suppliers = recipes_listing("programs", program);
+  return suppliers.empty() ? nullptr : find(suppliers.front());
+}
+
+}  // namespace cairn

@@ -1,0 +1,69 @@
+#include "recipe/condition.hpp"
+
+#include <algorithm>
+
+namespace cairn {
+
+Spec read_condition(const TomlValue& value) {
+  Spec condition = parse_spec(value.string(), value.place());
+  if (condition.root.name.empty()) return condition;
+  throw malformed("'{}' is a condition on the package itself, so it cannot start with the name '{}'", value.key(),
+                  condition.root.name)
+      .at(value.place())
+      .with_hint(
+          fmt::format("write +{0} for a variant, ^{0} for a dependency, or @{0} for a version", condition.root.name));
+}
+
+Spec read_when(const TomlValue& table) {
+  const TomlValue* when = table.find("when");
+  return when ? read_condition(*when) : Spec{.place = table.place()};
+}
+
+std::optional<Spec> read_untested(const TomlValue& table) {
+  const TomlValue* untested = table.find("untested");
+  if (!untested) return std::nullopt;
+  if (untested->is_string()) return read_condition(*untested);
+  if (!untested->boolean()) return std::nullopt;
+  return Spec{.place = untested->place()};
+}
+
+std::string variant_key(std::string_view name) { return replace_all(lower(name), "-", "_"); }
+
+std::vector<const Spec*> conditions_of(const Recipe& recipe) {
+  std::vector<const Spec*> conditions;
+  for (const DependencyRule& rule : recipe.dependencies) conditions.push_back(&rule.when);
+  for (const ConflictRule& rule : recipe.conflicts) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
+  for (const ProvidesRule& rule : recipe.provides) conditions.push_back(&rule.when);
+  for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
+  for (const VersionRule& rule : recipe.versions) {
+    if (rule.untested) conditions.push_back(&*rule.untested);
+  }
+  for (const VariantRule& variant : recipe.variants) {
+    conditions.push_back(&variant.when);
+    for (const FeatureRule& feature : variant.features) {
+      if (feature.available) conditions.push_back(&*feature.available);
+    }
+  }
+  return conditions;
+}
+
+std::optional<Error> unknown_variant_in(const PackageSpec& spec, const Recipe& recipe) {
+  for (const auto& [name, values] : spec.variants) {
+    const VariantRule* variant = recipe.find_variant(name);
+    if (!variant) {
+      Strings names;
+      for (const VariantRule& known : recipe.variants) names.push_back(known.name);
+      return malformed("{} has no variant '{}'", recipe.name, name).with_hint(suggestion(name, names));
+    }
+    const Strings known = variant->values();
+    for (const std::string& value : values) {
+      if (std::ranges::find(known, value) != known.end()) continue;
+      if (value == "none" && variant->kind == VariantRule::Kind::multi) continue;
+      return malformed("the variant '{}' of {} has no value '{}'", name, recipe.name, value)
+          .with_hint("its values are " + join(known, ", "));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cairn

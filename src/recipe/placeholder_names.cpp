@@ -1,0 +1,118 @@
+#include "recipe/placeholder_names.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "recipe/condition.hpp"
+
+namespace cairn {
+namespace {
+
+const Strings fixed_placeholders = {"prefix",
+                                    "version",
+                                    "source",
+                                    "build",
+                                    "stack",
+                                    "cc",
+                                    "cxx",
+                                    "fc",
+                                    "gcc_install_dir",
+                                    "amdgpu_target",
+                                    "amdgpu_target:cmake",
+                                    "test_target",
+                                    "test_target:cmake"};
+
+/// Keys whose text is used as it stands.
+const std::set<std::string> literal_recipe_keys = {"summary", "license", "homepage", "notice", "description",
+                                                   "reason",  "means",   "url",      "git",    "external"};
+
+bool spells_placeholder(std::string_view text) {
+  const auto fits = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) || contains("_-:./+", {&c, 1}); };
+  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) && std::ranges::all_of(text, fits);
+}
+
+class PlaceholderCheck {
+ public:
+  PlaceholderCheck(const Recipe& recipe, const std::function<bool(const std::string&)>& is_package)
+      : recipe_(recipe), is_package_(is_package), known_(fixed_placeholders) {
+    learn_package(recipe.name);
+    for (const DependencyRule& rule : recipe.dependencies) learn_package(rule.spec.root.name);
+    for (const VariantRule& variant : recipe.variants) {
+      known_.push_back("variant:" + variant.name);
+      known_.push_back("variant:" + replace_all(variant.name, "_", "-"));
+    }
+    for (const Resource& resource : recipe.common.resources) known_.push_back("resource:" + resource.name);
+    for (const CaseRule& rule : recipe.cases) {
+      for (const TomlValue& table : rule.table.list_at("resources"))
+        known_.push_back("resource:" + table.at("name").string());
+    }
+  }
+
+  void visit(const TomlValue& value) const {
+    if (literal_recipe_keys.contains(value.key())) return;
+    if (value.is_string()) check_text(value.string(), value.place());
+    if (value.is_list()) visit_list(value);
+    if (!value.is_table()) return;
+    for (const TomlValue& entry : value.entries()) {
+      check_text(entry.key(), entry.place());
+      visit(entry);
+    }
+  }
+
+ private:
+  void learn_package(const std::string& name) { known_.insert(known_.end(), {name, "version:" + name}); }
+
+  void visit_list(const TomlValue& list) const {
+    for (const TomlValue& item : list.list()) {
+      if (item.is_string() && (list.key() == "patches" || list.key() == "files"))
+        check_file(item.string(), item.place());
+      visit(item);
+    }
+  }
+
+  void check_file(const std::string& name, const Place& place) const {
+    if (!recipe_.files(name)) throw malformed("there is no file '{}' beside the recipe", name).at(place);
+  }
+
+  void check_text(const std::string& text, const Place& place) const {
+    for (const std::string& name : placeholders_in(text)) {
+      if (name.starts_with("file:")) {
+        check_file(name.substr(5), place);
+      } else if (std::ranges::find(known_, name) == known_.end() && !may_lie_under(name)) {
+        const std::string nearest = suggestion(name, known_);
+        throw malformed("unknown placeholder {{{}}}", name)
+            .at(place)
+            .with_hint(nearest.empty() ? "a package can be named only where it is a dependency" : nearest);
+      }
+    }
+  }
+
+  bool may_lie_under(const std::string& name) const {
+    return !recipe_.dependencies.empty() && is_package_(name.starts_with("version:") ? name.substr(8) : name);
+  }
+
+  const Recipe& recipe_;
+  const std::function<bool(const std::string&)>& is_package_;
+  Strings known_;
+};
+
+}  // namespace
+
+Strings placeholders_in(std::string_view text) {
+  Strings names;
+  for (size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{', open + 1)) {
+    const size_t close = text.find_first_of("{}", open + 1);
+    if (close == std::string_view::npos || text[close] == '{' || (open > 0 && text[open - 1] == '$')) continue;
+    const std::string_view name = text.substr(open + 1, close - open - 1);
+    if (spells_placeholder(name)) names.emplace_back(name);
+  }
+  return names;
+}
+
+void check_placeholders(const TomlValue& document, const Recipe& recipe,
+                        const std::function<bool(const std::string&)>& is_package) {
+  PlaceholderCheck(recipe, is_package).visit(document);
+}
+
+}  // namespace cairn

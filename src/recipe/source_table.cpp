@@ -1,0 +1,141 @@
+#include "recipe/source_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Source::Kind>, 5> source_location_keys = {{
+    {"url", Source::Kind::url},
+    {"git", Source::Kind::git},
+    {"apt", Source::Kind::apt},
+    {"deb", Source::Kind::deb},
+    {"conda", Source::Kind::conda},
+}};
+
+std::string read_hexadecimal(const TomlValue& table, std::string_view key, size_t digits) {
+  const TomlValue* value = table.find(key);
+  if (!value) return {};
+  std::string text = lower(trim(value->string()));
+  if (text.size() != digits || text.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw malformed("'{}' must be {} hexadecimal digits, but is '{}'", key, digits, value->string())
+        .at(value->place())
+        .with_hint(key == "commit" ? "'git rev-parse TAG^{commit}' prints it" : "'cairn recipe hash FILE' prints it");
+  }
+  return text;
+}
+
+/// These words go to apt and to conda as arguments and as lines of configuration.
+void check_package_word(const TomlValue& value) {
+  const std::string word = lower(trim(value.string()));
+  if (word.empty() || word[0] == '-' ||
+      word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-._=!") != std::string::npos) {
+    throw malformed("'{}' is not a valid name for '{}'", value.string(), value.key()).at(value.place());
+  }
+}
+
+void check_source_location(const Source& source, const TomlValue& value) {
+  if (source.kind == Source::Kind::url) {
+    const std::string url = lower(source.location);
+    if (url.starts_with("https://") || url.starts_with("http://") || url.starts_with("file://")) return;
+    throw malformed("'url' must start with https://, http:// or file://").at(value.place());
+  }
+  if (source.kind == Source::Kind::git) {
+    if (!source.location.empty() && source.location[0] != '-') return;
+    throw malformed("'git' must be a repository's URL or path").at(value.place());
+  }
+  check_package_word(value);
+  if (source.kind == Source::Kind::conda && split(source.location, "=").size() != 3) {
+    throw malformed("'conda' must be name=version=build, but is '{}'", source.location).at(value.place());
+  }
+}
+
+Source read_source_location(const TomlValue& table) {
+  Source source;
+  const TomlValue* location = nullptr;
+  for (const auto& [key, kind] : source_location_keys) {
+    const TomlValue* value = table.find(key);
+    if (!value) continue;
+    if (location) {
+      throw malformed("a source has both '{}' and '{}'", location->key(), key)
+          .at(value->place())
+          .with_hint("write each alternative as a table of its own");
+    }
+    location = value;
+    source.kind = kind;
+  }
+  if (!location) throw malformed("a source needs one of url, git, apt, deb and conda").at(table.place());
+  source.location = trim(location->string());
+  check_source_location(source, *location);
+  return source;
+}
+
+void check_source_identity(const Source& source, const Place& place) {
+  if (source.kind == Source::Kind::git) {
+    if (source.commit.empty()) throw malformed("a git source needs a 'commit'").at(place);
+    if (!source.sha256.empty() || !source.tree.empty()) {
+      throw malformed("a git source is verified by its 'commit', and takes no 'sha256' or 'tree'").at(place);
+    }
+  } else if (!source.commit.empty()) {
+    throw malformed("only a git source takes a 'commit'").at(place);
+  } else if (source.sha256.empty() && (source.kind != Source::Kind::url || source.tree.empty())) {
+    throw malformed("a source needs a 'sha256'").at(place).with_hint("'cairn recipe hash FILE' prints it");
+  }
+}
+
+Source read_source(const TomlValue& table) {
+  if (!table.is_table()) {
+    throw malformed("each source must be a table")
+        .at(table.place())
+        .with_hint(R"(write { url = "...", sha256 = "..." })");
+  }
+  table.allow_only(
+      {"url", "git", "apt", "deb", "conda", "sha256", "tree", "commit", "suite", "subdir", "omit", "prepare"});
+  Source source = read_source_location(table);
+  source.sha256 = read_hexadecimal(table, "sha256", 64);
+  source.tree = read_hexadecimal(table, "tree", 64);
+  source.commit = read_hexadecimal(table, "commit", 40);
+  check_source_identity(source, table.place());
+  if (const TomlValue* suite = table.find("suite")) {
+    check_package_word(*suite);
+    source.suite = lower(trim(suite->string()));
+  }
+  if (const TomlValue* subdir = table.find("subdir")) source.subdir = read_inner_path(*subdir);
+  table.read("omit", source.omit);
+  read_steps(table, "prepare", source.prepare);
+  return source;
+}
+
+}  // namespace
+
+std::vector<Source> read_sources(const TomlValue& list) {
+  std::vector<Source> sources;
+  for (const TomlValue& table : list.list()) sources.push_back(read_source(table));
+  return sources;
+}
+
+void read_steps(const TomlValue& table, std::string_view key, Steps& into) {
+  for (const TomlValue& command : table.list_at(key)) {
+    if (!command.is_list() || command.list().empty()) {
+      throw malformed("'{}' must list commands, each a list of words", key)
+          .at(command.place())
+          .with_hint(fmt::format(R"(write {} = [["program", "argument"]])", key));
+    }
+    into.push_back(command.strings());
+  }
+}
+
+std::string read_inner_path(const TomlValue& value) {
+  Strings parts = split(value.string(), "/");
+  std::erase(parts, ".");
+  if (value.string().starts_with('/') || std::ranges::find(parts, "..") != parts.end()) {
+    throw malformed("'{}' must be a relative path without '..', but is '{}'", value.key(), value.string())
+        .at(value.place());
+  }
+  return join(parts, "/");
+}
+
+}  // namespace cairn
