@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -11,10 +12,10 @@ namespace cairn {
 
 struct ArchiveLimits {
   Bytes size = 256 * gibibyte;  ///< Unpacked.
-  std::uint64_t entries = 5'000'000;
+  std::uint64_t entries = 2'000'000;
   unsigned depth = 128;
   unsigned expansion = 1000;  ///< Unpacked size over packed size, for what exceeds `small`.
-  Bytes small = gibibyte;
+  Bytes small = 256 * mebibyte;
 };
 
 struct UnpackOptions {
@@ -29,5 +30,16 @@ struct UnpackOptions {
 /// An archive is refused if it exceeds a limit, or has an entry with `..` or an absolute path, behind a link, with a
 /// setuid or setgid bit, or for a device. Symbolic links may point anywhere, since none is followed.
 void unpack_archive(const fs::path& archive, const fs::path& directory, const UnpackOptions& options = {});
+
+/// What one directory gets of an archive.
+struct ArchivePart {
+  fs::path directory;
+  std::string subdir;
+  Strings omit;
+};
+
+/// `unpack_archive` for several parts, which may overlap, in one pass over the archive.
+void unpack_archive_parts(const fs::path& archive, const std::vector<ArchivePart>& parts, bool drop_top,
+                          const ArchiveLimits& limits = {});
 
 }  // namespace cairn

@@ -16,7 +16,7 @@ namespace cairn {
 
 struct DownloadPatience {
   std::chrono::milliseconds connect{5000};
-  std::chrono::milliseconds stall{30000};  ///< The longest time without a byte.
+  std::chrono::milliseconds stall{20000};  ///< The longest time without a byte.
   std::chrono::milliseconds pause{500};    ///< Before the first retry; it doubles.
   int attempts = 3;                        ///< In a row without progress.
 };
@@ -40,6 +40,8 @@ class Downloader {
  private:
   struct Sink;
   bool transfer(const std::string& url, Sink& sink);
+  void refuse_if_unreachable(const std::string& url);
+  void pause(int failures);
 
   Environment environment_;
   DownloadPatience patience_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <stop_token>
 #include <string>
 
@@ -9,6 +10,8 @@
 #include "site/site.hpp"
 
 namespace cairn {
+
+class SharedArchives;
 
 /// Which alternatives were unpacked. They point into the node's instructions, and their `prepare` is still to be run.
 struct UnpackedSources {
@@ -32,8 +35,11 @@ class SourceCache {
   UnpackedSources unpack(const Node& node, const fs::path& source, const fs::path& resources) const;
 
  private:
+  const Source* unpack_one(const std::vector<Source>& alternatives, const fs::path& directory) const;
+
   const Site& site_;
   Report report_;
+  std::shared_ptr<SharedArchives> shared_;
 };
 
 }  // namespace cairn

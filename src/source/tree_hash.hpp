@@ -10,4 +10,7 @@ namespace cairn {
 /// empty directories and `.git` do not count. `--source NAME=DIR` is a Source of kind `directory` with this as `tree`.
 std::string tree_hash(const fs::path& directory);
 
+/// That of the whole archive without its top directory, which is unpacked under `scratch` for the purpose.
+std::string tree_hash_of_archive(const fs::path& archive, const fs::path& scratch);
+
 }  // namespace cairn
