@@ -26,6 +26,9 @@ std::string slurm_scripts(const Plan& plan, const Site& site, const SlurmOptions
 bool install_on_slurm(const Plan& plan, const Site& site, const SlurmOptions& options, const Report& report,
                       const std::stop_token& stop);
 
+/// Names the plan's jobs, and the pin that keeps its packages while they wait. Whoever publishes the stacks unpins it.
+std::string slurm_run_name(const Plan& plan, const Site& site);
+
 /// Cancels this plan's jobs and waits until they are gone. Returns how many there were.
 size_t cancel_on_slurm(const Plan& plan, const Site& site);
 

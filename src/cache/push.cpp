@@ -1,0 +1,85 @@
+#include "cache/push.hpp"
+
+#include <chrono>
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "cache/pack.hpp"
+
+namespace cairn {
+namespace {
+
+std::optional<SignedEntry> readable_entry(const fs::path& file) {
+  const auto text = read_file_if_present(file);
+  if (!text) return std::nullopt;
+  try {
+    return parse_entry(*text, file.string());
+  } catch (const Error&) {
+    const Json document = Json::parse(*text, nullptr, false);
+    if (document.contains("format") && document["format"].is_number() && document["format"] > 1) throw;
+    return std::nullopt;  // Pushing again is the cure for a damaged entry.
+  }
+}
+
+bool needs_no_push(const SignedEntry& present, const Node& node, const fs::path& prefix, const PushTarget& target) {
+  const fs::path archive = target.directory / present.entry.archive_name();
+  return present.entry.package == node.directory_name() && present.entry.prefix == prefix.string() &&
+         (!target.key || present.is_signed_by(target.key->public_key())) && fs::is_regular_file(archive) &&
+         sha256_of_file(archive) == present.entry.sha256;
+}
+
+Prefixes movable_prefixes(const Plan& plan, const Node& node, const Prefixes& prefixes) {
+  Prefixes movable;
+  for (const Node& below : plan.rooted_at(node).nodes) {
+    if (below.action != Action::external) movable[below.name] = prefixes.at(below.name);
+  }
+  return movable;
+}
+
+/// A draft goes only when it is old, since another push may be writing it.
+void remove_abandoned_drafts(const fs::path& directory, const Node& node) {
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const fs::path& file : list_directory(directory)) {
+    if (!file.filename().string().starts_with("." + node.directory_name()) || file.extension() != ".tmp") continue;
+    std::error_code gone;
+    if (fs::last_write_time(file, gone) < long_ago) fs::remove(file, gone);
+  }
+}
+
+void publish_archive(CacheEntry& entry, const PushTarget& target) {
+  const fs::path draft = temporary_sibling(target.directory / entry.package);
+  try {
+    pack_package(entry.prefix, draft, target.threads);
+    entry.sha256 = sha256_of_file(draft);
+    entry.size = fs::file_size(draft);
+    fs::rename(draft, target.directory / entry.archive_name());
+  } catch (...) {
+    std::error_code never_made;
+    fs::remove(draft, never_made);
+    throw;
+  }
+}
+
+}  // namespace
+
+Pushed push_package(const Plan& plan, const Node& node, const Prefixes& prefixes, const PushTarget& target) {
+  const fs::path& prefix = prefixes.at(node.name);
+  const fs::path file = target.directory / entry_name(node);
+  const std::optional<SignedEntry> present = readable_entry(file);
+  if (present && needs_no_push(*present, node, prefix, target)) return {present->entry, true};
+
+  make_directories(target.directory);
+  remove_abandoned_drafts(target.directory, node);
+  CacheEntry entry{.package = node.directory_name(),
+                   .prefix = prefix.string(),
+                   .references = find_references(prefix, movable_prefixes(plan, node, prefixes))};
+  publish_archive(entry, target);
+  publish_file(file, entry_text(entry, target.key));
+  if (present && present->entry.package == entry.package && present->entry.archive_name() != entry.archive_name()) {
+    fs::remove(target.directory / present->entry.archive_name());
+  }
+  return {entry, false};
+}
+
+}  // namespace cairn
