@@ -48,6 +48,11 @@ std::string sbatch_quote(const std::string& word) {
   return '"' + replace_all(replace_all(word, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
+/// Slurm expands `%` in the name of an output file, unless the name holds a backslash.
+std::string literal_file_pattern(const std::string& path) {
+  return contains(path, "\\") ? replace_all(path, "\\", "\\\\") : replace_all(path, "%", "%%");
+}
+
 std::string absolute_location(const std::string& location) {
   return contains(location, "://") ? location : fs::absolute(location).string();
 }
@@ -113,7 +118,7 @@ Strings SlurmRun::directives(const SlurmJob& job, const Strings& ids) const {
                    "--requeue",
                    "--export=ALL",
                    "--chdir=" + directory_.string(),
-                   "--output=" + output_of_job(job.name).filename().string(),
+                   "--output=" + literal_file_pattern(output_of_job(job.name)),
                    "--open-mode=append"};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) lines.push_back(option + value);
