@@ -8,7 +8,11 @@ namespace cairn {
 namespace {
 
 CacheEntry sample_entry() {
-  return {"h1-app-1", "/r/store/h1-app-1", std::string(64, 'a'), 1234, {{{"dep", "/r/store/h2-dep-1", {"bin/app"}}}, {"bin/app"}, {"dep"}}};
+  return {"h1-app-1",
+          "/r/store/h1-app-1",
+          std::string(64, 'a'),
+          1234,
+          {{{"dep", "/r/store/h2-dep-1", {"bin/app"}}}, {"bin/app"}, {"dep"}}};
 }
 
 TEST(CacheEntries, TheSignatureCoversEveryField) {
@@ -42,8 +46,9 @@ TEST(Keys, ASecretKeyIsPrivateAndNeverReplaced) {
             "error: " + file + " already exists\nhint: choose another name for the new key");
   EXPECT_EQ(SigningKey::read(file).public_key().id(), id);
   EXPECT_EQ(error_from([&] { PublicKey::read(file); }),
-            "error: " + file + ": this is not an Ed25519 public key in PEM form\n"
-            "hint: it is a secret key: keep it to yourself, and give its .pub file");
+            "error: " + file +
+                ": this is not an Ed25519 public key in PEM form\n"
+                "hint: it is a secret key: keep it to yourself, and give its .pub file");
 }
 
 TEST(Keys, OpensslMakesKeysThatWork) {

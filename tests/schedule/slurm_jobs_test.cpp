@@ -74,7 +74,8 @@ TEST(SlurmJobs, AFailureCancelsExactlyItsDependents) {
     for (const SlurmJob& job : jobs_within(plan, {})) {
       const bool cancelled = std::ranges::any_of(job.after, [&](size_t earlier) { return bool(failed.at(earlier)); });
       failed.push_back(cancelled || std::ranges::any_of(job.packages, doomed));
-      RC_ASSERT(cancelled || job.packages.empty() || !failed.back() || std::ranges::count(job.packages, failing, &Node::name) > 0);
+      RC_ASSERT(cancelled || job.packages.empty() || !failed.back() ||
+                std::ranges::count(job.packages, failing, &Node::name) > 0);
       for (const Node* package : job.packages) {
         if (!cancelled && !doomed(package)) RC_ASSERT(installed.insert(package).second);
       }
@@ -86,8 +87,8 @@ TEST(SlurmJobs, AFailureCancelsExactlyItsDependents) {
 
 TEST(SlurmTimes, TakeEveryFormOfSbatch) {
   const std::map<std::string, std::optional<int>> cases = {
-      {"90", 90},      {"1:30", 2},          {"2:00:00", 120},  {"1-2", 1560},     {"1-2:30", 1590},
-      {"1-0:0:1", 1441}, {" UNLIMITED ", {}}, {"infinite", {}}, {"0", {}}, {"", {}}};
+      {"90", 90},        {"1:30", 2},         {"2:00:00", 120}, {"1-2", 1560}, {"1-2:30", 1590},
+      {"1-0:0:1", 1441}, {" UNLIMITED ", {}}, {"infinite", {}}, {"0", {}},     {"", {}}};
   for (const auto& [text, minutes] : cases) EXPECT_EQ(parse_slurm_minutes(text), minutes) << text;
   EXPECT_EQ(error_from([] { parse_slurm_minutes("2h"); }),
             "error: '2h' is not a Slurm time limit\nhint: write minutes, H:MM:SS or DAYS-H:MM");
@@ -99,8 +100,9 @@ TEST(SlurmListings, GiveTheLimitsOfOnePartition) {
   EXPECT_EQ(std::tuple(usual.cores, usual.memory / mebibyte, usual.minutes), std::tuple(64, 512000U, 2880));
   const SlurmLimits debug = parse_slurm_limits(listing, "debug");
   EXPECT_EQ(std::tuple(debug.cores, debug.memory, debug.minutes), std::tuple(8, 0U, std::nullopt));
-  EXPECT_EQ(error_from([&] { parse_slurm_limits(listing, "gpu"); }),
-            "error: Slurm has no partition 'gpu'\nhint: set slurm.partition in the configuration to one that sinfo lists");
+  EXPECT_EQ(
+      error_from([&] { parse_slurm_limits(listing, "gpu"); }),
+      "error: Slurm has no partition 'gpu'\nhint: set slurm.partition in the configuration to one that sinfo lists");
   EXPECT_EQ(parse_slurm_cores("72(x2),36"), (std::vector{72, 72, 36}));
 }
 
