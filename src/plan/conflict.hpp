@@ -16,7 +16,7 @@ struct Conflict {
 
   std::string headline;
   std::vector<Line> rules;
-  std::string hint;  ///< A change that was tried and gives a plan; empty if none was found.
+  std::string hint;  ///< A change that was tried and gives a plan; failing that, advice.
 
   /// The whole explanation, ready to throw.
   Error error() const;

@@ -27,6 +27,10 @@ struct Edge {
 
 enum class Action { build, installed, cache, external };
 
+/// The enumerator's own name.
+std::string name_of(Edge::Kind kind);
+std::string name_of(Action action);
+
 /// One package, with every choice made.
 struct Node {
   std::string name;

@@ -1,0 +1,75 @@
+#include "plan/answer.hpp"
+
+#include "plan/assemble.hpp"
+#include "plan/encode.hpp"
+#include "plan/remarks.hpp"
+
+namespace cairn {
+namespace {
+
+/// A store full of packages from older recipes must not make planning slow.
+constexpr int most_reuse_rounds = 6;
+
+void encode_everything(Problem& problem) {
+  Conditions conditions(problem);
+  spread_gpu_targets(problem);
+  encode_reuse(problem);
+  encode_request(problem, conditions);
+  encode_site(problem, conditions);
+  encode_recipes(problem, conditions);
+  encode_gpu_support(problem);
+}
+
+Error outdated_pin(const InstalledPackage& installed) {
+  return failure("{}@{} /{} cannot be part of a plan: its recipe, its compiler or a package under it has changed",
+                 installed.name, installed.version.str(), installed.hash)
+      .with_hint("describe it by its version and variants, to have it built anew");
+}
+
+/// The solver takes over an installed package's choices. Only the hash tells whether they still give that package.
+Literals stale_packages(const Problem& problem, const Search& search, const Plan& plan) {
+  Literals stale;
+  for (const Node& node : plan.nodes) {
+    const Candidate& package = *problem.find(node.name);
+    const auto* installed = taken_among(package.installed, search);
+    if (!installed || installed->value.hash == node.hash) continue;
+    if (package.demanded(&PackageSpec::hash)) throw outdated_pin(installed->value);
+    stale.push_back(installed->taken);
+  }
+  return stale;
+}
+
+Literals unconfirmed_packages(const Problem& problem, const Plan& plan) {
+  Literals unconfirmed;
+  for (const Candidate* package : problem.candidates) {
+    const Node* node = plan.find(package->name);
+    for (const auto& installed : package->installed) {
+      if (!node || node->hash != installed.value.hash) unconfirmed.push_back(installed.taken);
+    }
+  }
+  return unconfirmed;
+}
+
+}  // namespace
+
+std::variant<Plan, Contradiction> answer(const Question& question) {
+  Problem problem(question);
+  encode_everything(problem);
+  for (int round = 1;; ++round) {
+    Search search(problem.formula);
+    if (!search.has_solution()) return minimal_contradiction(problem.formula);
+    const WantedTargets wanted = apply_preferences(problem, search);
+    Plan plan = assemble_plan(problem, search);
+
+    const Literals stale = stale_packages(problem, search, plan);
+    if (stale.empty()) {
+      add_remarks(plan, problem, search, wanted);
+      return plan;
+    }
+    for (const Literal installed : round < most_reuse_rounds ? stale : unconfirmed_packages(problem, plan)) {
+      problem.formula.require_any({-installed});
+    }
+  }
+}
+
+}  // namespace cairn

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plan/conditions.hpp"
+#include "plan/problem.hpp"
+
+namespace cairn {
+
+// The parts of a problem's formula, in the order in which they are added. Each has a file of its own.
+
+/// Which GPU targets reach which candidate.
+void spread_gpu_targets(Problem& problem);
+/// What it means to take an installed package as it is.
+void encode_reuse(Problem& problem);
+void encode_request(Problem& problem, Conditions& conditions);
+/// Externals, requirements, features that are not offered, and what the compilers can do.
+void encode_site(Problem& problem, Conditions& conditions);
+void encode_recipes(Problem& problem, Conditions& conditions);
+/// Which processors the device compiler knows and each library supports.
+void encode_gpu_support(Problem& problem);
+
+}  // namespace cairn

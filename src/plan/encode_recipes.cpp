@@ -1,0 +1,207 @@
+#include <algorithm>
+
+#include "plan/encode.hpp"
+#include "plan/mismatch.hpp"
+
+namespace cairn {
+namespace {
+
+std::string qualified(std::string text, const Spec& when, const std::string& reason) {
+  if (const std::string condition = when.str(); !condition.empty()) text += " when " + condition;
+  return reason.empty() ? text : text + ": " + reason;
+}
+
+/// `ucx+rocm` or `ucx fabrics=ofi`
+std::string attached(const std::string& name, const std::string& rest) {
+  return name + (rest.empty() || contains("@+~", rest.substr(0, 1)) ? "" : " ") + rest;
+}
+
+void encode_untested(Formula& formula, Conditions& conditions, Candidate& package) {
+  Literals cases;
+  for (const auto& version : package.versions) {
+    const VersionRule* rule = package.recipe->find_version(version.value);
+    if (rule && rule->untested) {
+      cases.push_back(formula.all_of({version.taken, package.built, conditions.matches(package, *rule->untested)}));
+    }
+  }
+  package.untested = formula.any_of(std::move(cases));
+}
+
+/// Gives the literal that holds where the value is on offer.
+Literal encode_availability(Problem& problem, Conditions& conditions, const Candidate& package,
+                            const VariantRule& variant, const Alternative<std::string>& value) {
+  const auto feature = std::ranges::find(variant.features, value.value, &FeatureRule::value);
+  if (feature == variant.features.end() || !feature->available) return always;
+  const std::string label = variant.label(*feature);
+  const Literal available = conditions.matches(package, *feature->available);
+  const Literal rule = problem.state({
+      .place = feature->place,
+      .text = qualified(label + " is available only", *feature->available, feature->reason),
+      .headline = attached(package.name, label) + " is not available here",
+  });
+  problem.formula.imply({rule, value.taken}, available);
+  return available;
+}
+
+void encode_variant(Problem& problem, Conditions& conditions, const Candidate& package, VariantChoice& choice) {
+  Formula& formula = problem.formula;
+  const VariantRule& variant = *choice.rule;
+  if (choice.exists != package.present) {
+    const Literal applies = conditions.matches(package, variant.when);
+    const Literal rule = problem.state({
+        .place = variant.place,
+        .text = qualified(fmt::format("the variant '{}' exists only", variant.name), variant.when, ""),
+        .headline = fmt::format("{} has no variant '{}' here", package.name, variant.name),
+    });
+    formula.imply({applies}, choice.exists);
+    formula.imply({choice.exists}, package.present);
+    formula.imply({rule, choice.exists}, applies);
+  }
+
+  // Values that a request lists take the place of the defaults.
+  const bool is_listed = std::ranges::any_of(package.demands, [&](const Demand* demand) {
+    return demand->asks.variants.contains(variant.name) || demand->asks.propagated.contains(variant.name);
+  });
+  for (const auto& value : choice.values) {
+    const Literal available = encode_availability(problem, conditions, package, variant, value);
+    if (variant.defaults.contains(value.value) && !is_listed) {
+      choice.keeps_defaults.push_back(formula.any_of({value.taken, -choice.exists, -available}));
+    } else if (variant.kind == VariantRule::Kind::multi) {
+      choice.keeps_defaults.push_back(-value.taken);
+    }
+  }
+}
+
+void encode_forwarding(Formula& formula, const Candidate& from, const Candidate& to, const std::string& variant,
+                       const Literals& conditions) {
+  for (const Link& provider : to.is_virtual() ? to.links : std::vector<Link>{}) {
+    Literals chosen = conditions;
+    chosen.push_back(provider.active);
+    encode_forwarding(formula, from, *provider.to, variant, chosen);
+  }
+  const VariantChoice* source = from.find_variant(variant);
+  const VariantChoice* sink = to.find_variant(variant);
+  if (!source || !sink) return;
+  for (const auto& value : source->values) {
+    const auto same = std::ranges::find(sink->values, value.value, &Alternative<std::string>::value);
+    if (same == sink->values.end()) continue;
+    const Literal applies = formula.all_of({formula.all_of(conditions), source->exists});
+    formula.imply({applies, value.taken}, same->taken);
+    formula.imply({applies, same->taken}, value.taken);
+  }
+}
+
+Rule rule_for_link(const Candidate& package, const Link& link) {
+  if (!link.rule) {
+    return {.place = package.recipe->place,
+            .text = fmt::format("needs {}, which this host lacks, from {}", link.program, link.to->name)};
+  }
+  std::string text = "depends on " + link.rule->spec.str();
+  if (!link.rule->forward.empty()) text += " with the same " + join(link.rule->forward, ", ");
+  Rule rule{.place = link.rule->place, .text = qualified(text, *link.when, link.rule->reason), .asks = link.rule->spec.root};
+  if (const auto error = plain_mismatch(*link.to, rule.asks)) {
+    rule.headline = error->what();
+    rule.advice = error->hint();
+  }
+  return rule;
+}
+
+void encode_link(Problem& problem, Conditions& conditions, const Candidate& package, Link& link) {
+  Formula& formula = problem.formula;
+  const Literal wanted = formula.all_of({package.built, conditions.matches(package, *link.when)});
+  const Literal rule = problem.state(rule_for_link(package, link));
+  if (link.rule && link.rule->optional && !problem.question.request.untested && link.to->untested != never) {
+    link.left_out = formula.all_of({wanted, -link.active});
+    link.tested = formula.all_of({link.active, -link.to->untested});
+  } else {
+    formula.imply({rule, wanted}, link.active);
+  }
+  formula.imply({link.active}, wanted);
+  if (!link.rule) return;
+
+  formula.imply({rule, link.active}, conditions.matches(*link.to, link.rule->spec));
+  for (const std::string& variant : link.rule->forward) {
+    encode_forwarding(formula, package, *link.to, variant, {rule, link.active});
+  }
+}
+
+void encode_conflict(Problem& problem, Conditions& conditions, const Candidate& package, const ConflictRule& conflict) {
+  const std::string spec = conflict.spec.str();
+  const Literal rule = problem.state({
+      .place = conflict.place,
+      .text = qualified("conflicts with " + spec, conflict.when, conflict.reason),
+      .headline = fmt::format("{} cannot be built", attached(attached(package.name, conflict.when.str()), spec)),
+  });
+  const std::string& name = conflict.spec.root.name;
+  Spec clash = conflict.spec;
+  if (!name.empty() && name != package.name) clash.dependencies.push_back(std::exchange(clash.root, {}));
+  problem.formula.imply({rule, package.built, conditions.matches(package, conflict.when)},
+                        -conditions.matches(package, clash));
+}
+
+void encode_providers(Problem& problem, Conditions& conditions, const Candidate& package) {
+  for (const Link& link : package.links) {
+    Rule rule;
+    Strings texts;
+    Literals offers;
+    for (const ProvidesRule& offer : link.to->recipe->provides) {
+      if (offer.spec.root.name != package.name) continue;
+      rule.place = offer.place;
+      texts.push_back(qualified(offer.spec.str(), offer.when, ""));
+      offers.push_back(conditions.matches(*link.to, offer.when));
+    }
+    rule.text = "provides " + join(texts, ", and ");
+    problem.formula.imply({problem.state(std::move(rule)), link.active}, problem.formula.any_of(std::move(offers)));
+  }
+}
+
+/// A package is in the plan exactly if an edge leads to it. Without cycles, that makes it reachable from a root.
+void encode_graph(Problem& problem, Conditions& conditions) {
+  std::map<const Candidate*, Literals> incoming;
+  std::set<const Candidate*> passed;
+  for (const Candidate* package : problem.candidates) {
+    passed.insert(package);
+    for (const Link& link : package->links) {
+      problem.formula.imply({link.active}, link.to->present);
+      incoming[link.to].push_back(link.active);
+      if (!passed.contains(link.to)) continue;
+      // Every cycle has an edge that runs against the candidates' order.
+      const Literal rule = problem.state({
+          .origin = Rule::Origin::machine,
+          .place = {"cairn"},
+          .text = fmt::format("{} cannot be built before itself", link.to->name),
+          .headline = fmt::format("{} and {} depend on each other", link.to->name, package->name),
+      });
+      problem.formula.imply({rule, link.active}, link.to == package ? never : -conditions.leads(*link.to, *package));
+    }
+  }
+  for (const Candidate* package : problem.candidates) {
+    if (package->is_root) continue;
+    Literals& reasons = incoming[package];
+    reasons.push_back(-package->present);
+    problem.formula.require_any(reasons);
+  }
+}
+
+}  // namespace
+
+void encode_recipes(Problem& problem, Conditions& conditions) {
+  for (Candidate* package : problem.candidates) {
+    if (package->recipe) encode_untested(problem.formula, conditions, *package);
+  }
+  for (Candidate* package : problem.candidates) {
+    if (!package->recipe) {
+      encode_providers(problem, conditions, *package);
+      continue;
+    }
+    for (VariantChoice& choice : package->variants) encode_variant(problem, conditions, *package, choice);
+    for (Link& link : package->links) encode_link(problem, conditions, *package, link);
+    for (const ConflictRule& rule : package->recipe->conflicts) encode_conflict(problem, conditions, *package, rule);
+    for (const CaseRule& rule : package->recipe->cases) {
+      package->conditions[rule.when.str()] = conditions.matches(*package, rule.when);
+    }
+  }
+  encode_graph(problem, conditions);
+}
+
+}  // namespace cairn

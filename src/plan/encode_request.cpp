@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "plan/encode.hpp"
+#include "plan/mismatch.hpp"
+
+namespace cairn {
+namespace {
+
+void require_known_package(const Problem& problem, const std::string& name) {
+  const Catalog& catalog = problem.question.catalog;
+  const Candidate* package = problem.find(name);
+  if (package ? package->recipe || package->is_virtual() : catalog.find(name) || !catalog.providers(name).empty()) return;
+  throw unknown_package(catalog, name);
+}
+
+bool is_overridden(const Candidate& package, const std::string& variant) {
+  return std::ranges::any_of(package.demands, [&](const Demand* d) { return d->asks.variants.contains(variant); });
+}
+
+/// `++x` goes to every package in or under `top` that has such a variant, unless the request sets it there.
+void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top, const Demand& demand, Literal rule) {
+  const std::string& variant = demand.asks.propagated.begin()->first;
+  const PackageSpec asks{.variants = demand.asks.propagated};
+  Strings known;
+  bool applies = false;
+  for (const Candidate* package : reachable_from(top)) {
+    for (const VariantChoice& choice : package->variants) known.push_back(choice.rule->name);
+    const VariantChoice* choice = package->find_variant(variant);
+    if (!choice || plain_mismatch(*package, asks)) continue;
+    applies = true;
+    if (is_overridden(*package, variant)) continue;
+    const Literal reached = package == &top ? always : conditions.leads(top, *package);
+    problem.formula.imply({rule, reached, choice->exists}, conditions.matches(*package, asks));
+  }
+  if (applies) return;
+  throw failure("neither {} nor any package under it takes {}", top.name, asks.str())
+      .with_hint(std::ranges::count(known, variant) > 0 ? "" : suggestion(variant, known));
+}
+
+void encode_demand(Problem& problem, Conditions& conditions, const Demand& demand) {
+  require_known_package(problem, demand.asks.name);
+  const Candidate& root = *problem.find(demand.root);
+  Candidate* package = problem.find(demand.asks.name);
+  const Literal reached = !package ? never : package == &root ? always : conditions.leads(root, *package);
+
+  Rule rule = demand.rule();
+  if (reached == never) rule.headline = fmt::format("{} does not depend on {}", root.name, demand.asks.name);
+  if (const auto error = package ? plain_mismatch(*package, demand.asks) : std::nullopt) throw Error(*error);
+  const Literal in_force = problem.state(std::move(rule));
+  problem.formula.imply({in_force}, reached);
+  if (!package) return;
+
+  if (!demand.asks.propagated.empty()) {
+    encode_propagation(problem, conditions, *package, demand, in_force);
+  } else if (demand.asks.amdgpu_target.empty()) {
+    problem.formula.imply({in_force}, conditions.matches(*package, demand.asks, Conditions::Families::exact));
+  }
+}
+
+void encode_checkouts(Problem& problem) {
+  for (const auto& [name, source] : problem.question.request.checkouts) {
+    require_known_package(problem, name);
+    const Candidate* package = problem.find(name);
+    const bool is_real = package && package->recipe;
+    const Literal rule = problem.state({.origin = Rule::Origin::machine,
+                                        .place = {"command line"},
+                                        .text = fmt::format("--source {}={}", name, source.location),
+                                        .headline = fmt::format("the plan does not build {}", name),
+                                        .advice = fmt::format("drop --source {}", name)});
+    problem.formula.imply({rule}, is_real ? package->built : never);
+  }
+}
+
+}  // namespace
+
+void encode_request(Problem& problem, Conditions& conditions) {
+  const Demands& demands = problem.question.demands;
+  for (const std::string& root : demands.roots) require_known_package(problem, root);
+  for (const Demand& demand : demands.list) {
+    try {
+      encode_demand(problem, conditions, demand);
+    } catch (const Error& error) {
+      throw error.at(demand.place);
+    }
+  }
+  encode_checkouts(problem);
+}
+
+}  // namespace cairn

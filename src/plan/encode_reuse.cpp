@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <tuple>
+
+#include "plan/encode.hpp"
+
+namespace cairn {
+namespace {
+
+std::vector<InstalledPackage> installed_as(const Question& question, const Candidate& package) {
+  std::vector<InstalledPackage> found;
+  const Request& request = question.request;
+  if (request.installed.named && !request.fresh) found = request.installed.named(package.name);
+  if (const auto pin = question.demands.pinned.find(package.name); pin != question.demands.pinned.end()) {
+    if (std::ranges::count(found, pin->second.hash, &InstalledPackage::hash) == 0) found.push_back(pin->second);
+  }
+
+  const auto departures = [&](const InstalledPackage& installed) {
+    return std::ranges::count_if(package.recipe->variants, [&](const VariantRule& rule) {
+      const auto values = installed.variants.find(rule.name);
+      return values != installed.variants.end() && values->second != rule.defaults;
+    });
+  };
+  std::ranges::sort(found, [&](const InstalledPackage& a, const InstalledPackage& b) {
+    if (a.version != b.version) return a.version > b.version;
+    return std::make_tuple(departures(a), a.hash) < std::make_tuple(departures(b), b.hash);
+  });
+  return found;
+}
+
+template <typename Value, typename Test>
+Literal literal_where(const Alternatives<Value>& alternatives, Test passes) {
+  const auto found = std::ranges::find_if(alternatives, passes, &Alternative<Value>::value);
+  return found == alternatives.end() ? never : found->taken;
+}
+
+Literals own_choices_of(const Candidate& package, const InstalledPackage& installed) {
+  Literals choices = {
+      package.built,
+      literal_where(package.versions, [&](const Version& version) { return version == installed.version; }),
+      literal_where(package.compilers, [&](const Compiler* compiler) { return compiler->str() == installed.compiler; }),
+      literal_where(package.targets, [&](const CpuTarget* target) { return target->name == installed.target; }),
+  };
+  for (const VariantChoice& choice : package.variants) {
+    const auto values = installed.variants.find(choice.rule->name);
+    if (values == installed.variants.end()) {
+      choices.push_back(-choice.exists);
+      continue;
+    }
+    for (const auto& value : choice.values) {
+      choices.push_back(values->second.contains(value.value) ? value.taken : -value.taken);
+    }
+  }
+  return choices;
+}
+
+/// A dependency that is not installed, such as a build tool that has been collected, is left open.
+void encode_same_dependency(Formula& formula, const Alternative<InstalledPackage>& installed, const Link& link) {
+  const auto hash = installed.value.dependencies.find(link.to->name);
+  if (hash == installed.value.dependencies.end()) return;
+  const auto same = [&](const InstalledPackage& other) { return other.hash == hash->second; };
+  if (const Literal dependency = literal_where(link.to->installed, same); dependency != never) {
+    formula.imply({installed.taken}, dependency);
+  }
+}
+
+void encode_installed(Formula& formula, const Candidate& package, const Alternative<InstalledPackage>& installed) {
+  for (const Literal choice : own_choices_of(package, installed.value)) formula.imply({installed.taken}, choice);
+  for (const Link& link : package.links) {
+    encode_same_dependency(formula, installed, link);
+    if (!link.to->is_virtual()) continue;
+    Literals providers = {-installed.taken, -link.active};
+    for (const Link& provider : link.to->links) {
+      encode_same_dependency(formula, installed, provider);
+      if (installed.value.dependencies.contains(provider.to->name)) providers.push_back(provider.active);
+    }
+    formula.require_any(providers);
+  }
+}
+
+}  // namespace
+
+void encode_reuse(Problem& problem) {
+  Formula& formula = problem.formula;
+  for (Candidate* package : problem.candidates) {
+    if (!package->recipe) continue;
+    std::vector<InstalledPackage> found = installed_as(problem.question, *package);
+    if (found.empty()) continue;
+    const Literals literals = formula.one_of(formula.variable(), found.size());
+    for (size_t index = 0; index < found.size(); ++index) {
+      package->installed.push_back({std::move(found[index]), literals[index]});
+    }
+  }
+  for (const Candidate* package : problem.candidates) {
+    for (const auto& installed : package->installed) encode_installed(formula, *package, installed);
+  }
+}
+
+}  // namespace cairn

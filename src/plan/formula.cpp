@@ -1,0 +1,70 @@
+#include "plan/formula.hpp"
+
+#include <algorithm>
+
+namespace cairn {
+namespace {
+
+Literals negated_each(Literals literals) {
+  for (Literal& literal : literals) literal = -literal;
+  return literals;
+}
+
+}  // namespace
+
+Formula::Formula() : clauses_{always, 0}, guess_{always} {}
+
+Literal Formula::variable(bool likely) {
+  const auto number = static_cast<Literal>(guess_.size() + 1);
+  guess_.push_back(likely ? number : -number);
+  return number;
+}
+
+Literals Formula::one_of(Literal guard, size_t count) {
+  if (count == 1) return {guard};
+  Literals options;
+  for (size_t index = 0; index < count; ++index) options.push_back(variable(index == 0));
+
+  // A ladder takes a linear number of clauses, where forbidding each pair takes a quadratic one.
+  Literal earlier = never;
+  for (const Literal option : options) {
+    require_any({-option, guard});
+    require_any({-option, -earlier});
+    earlier = any_of({earlier, option});
+  }
+  require_any({-guard, earlier});
+  return options;
+}
+
+Literal Formula::all_of(Literals parts) { return -any_of(negated_each(std::move(parts))); }
+
+Literal Formula::any_of(Literals parts) {
+  std::erase(parts, never);
+  if (parts.empty()) return never;
+  if (parts.size() == 1) return parts.front();
+  if (std::ranges::find(parts, always) != parts.end()) return always;
+
+  const Literal whole = variable();
+  for (const Literal part : parts) clauses_.insert(clauses_.end(), {-part, whole, 0});
+  parts.push_back(-whole);
+  require_any(parts);
+  return whole;
+}
+
+void Formula::require_any(const Literals& clause) {
+  if (std::ranges::find(clause, always) != clause.end()) return;
+  clauses_.insert(clauses_.end(), clause.begin(), clause.end());
+  clauses_.push_back(0);
+}
+
+void Formula::imply(Literals conditions, Literal consequence) {
+  conditions.push_back(-consequence);
+  require_any(negated_each(std::move(conditions)));
+}
+
+Literal Formula::add_rule(Rule rule) {
+  rule.in_force = variable(true);
+  return rules_.emplace_back(std::move(rule)).in_force;
+}
+
+}  // namespace cairn

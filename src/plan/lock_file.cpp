@@ -1,0 +1,171 @@
+#include "plan/lock_file.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "plan/hash.hpp"
+#include "recipe/instructions_json.hpp"
+
+namespace cairn {
+namespace {
+
+Json compiler_json(const Compiler& compiler) {
+  return {{"name", compiler.name},        {"version", compiler.version.str()},
+          {"cc", compiler.cc.string()},   {"cxx", compiler.cxx.string()},
+          {"fc", compiler.fc.string()},   {"flags", compiler.flags},
+          {"gcc_install_dir", compiler.gcc_install_dir.string()}};
+}
+
+Json locked_node_json(const Node& node) {
+  Json edges = Json::array();
+  for (const Edge& edge : node.edges) {
+    edges.push_back({{"name", edge.name}, {"kind", name_of(edge.kind)}, {"virtual", edge.virtual_name}});
+  }
+  return {{"name", node.name},
+          {"version", node.version.str()},
+          {"hash", node.hash},
+          {"variants", variants_to_json(node.variants, node.list_variants)},
+          {"compiler", compiler_json(node.compiler)},
+          {"target", node.target},
+          {"target_flags", node.target_flags},
+          {"flags", node.flags},
+          {"amdgpu_target", format_gpu_targets(node.gpu_targets)},
+          {"test_target", format_gpu_targets(node.test_targets)},
+          {"depends", edges},
+          {"untested", node.untested},
+          {"external", node.external_prefix.string()},
+          {"instructions", instructions_to_json(node.instructions)}};
+}
+
+std::string text_at(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
+
+/// Names and versions become parts of paths.
+std::string path_part_at(const Json& json, const char* key) {
+  std::string text = text_at(json, key);
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '-' || c == '.'; };
+  if (text.empty() || text[0] == '.' || text[0] == '-' || !std::ranges::all_of(text, is_plain)) {
+    throw malformed("'{}' cannot be a package's {}", text, key);
+  }
+  return text;
+}
+
+GpuTargets gpu_targets_at(const Json& json, const char* key) {
+  const std::string list = text_at(json, key);
+  return list.empty() ? GpuTargets{} : parse_gpu_targets(list);
+}
+
+Compiler locked_compiler(const Json& json) {
+  Compiler compiler{.name = text_at(json, "name"),
+                    .version = Version::parse(text_at(json, "version")),
+                    .cc = text_at(json, "cc"),
+                    .cxx = text_at(json, "cxx"),
+                    .fc = text_at(json, "fc"),
+                    .flags = json.at("flags").get<StringMap>()};
+  compiler.gcc_install_dir = text_at(json, "gcc_install_dir");
+  return compiler;
+}
+
+Edge locked_edge(const Json& json) {
+  for (const Edge::Kind kind : {Edge::Kind::link, Edge::Kind::build, Edge::Kind::run}) {
+    if (name_of(kind) == text_at(json, "kind")) return {text_at(json, "name"), kind, text_at(json, "virtual")};
+  }
+  throw malformed("'{}' is no kind of dependency", text_at(json, "kind"));
+}
+
+Node locked_node(const Json& json) {
+  Node node{.name = path_part_at(json, "name"),
+            .version = Version::parse(path_part_at(json, "version")),
+            .hash = text_at(json, "hash"),
+            .variants = variants_from_json(json.at("variants")),
+            .compiler = locked_compiler(json.at("compiler")),
+            .target = text_at(json, "target"),
+            .flags = json.at("flags").get<StringMap>(),
+            .target_flags = text_at(json, "target_flags"),
+            .gpu_targets = gpu_targets_at(json, "amdgpu_target"),
+            .test_targets = gpu_targets_at(json, "test_target"),
+            .instructions = instructions_from_json(json.at("instructions")),
+            .untested = json.at("untested").get<bool>(),
+            .external_prefix = text_at(json, "external")};
+  if (!is_hash(node.hash)) throw malformed("'{}' cannot be a package's hash", node.hash);
+  if (!node.external_prefix.empty()) node.action = Action::external;
+  for (const auto& variant : json.at("variants").items()) {
+    if (variant.value().is_array()) node.list_variants.insert(variant.key());
+  }
+  for (const Json& edge : json.at("depends")) node.edges.push_back(locked_edge(edge));
+  return node;
+}
+
+void require_whole_graph(const Plan& plan) {
+  std::set<std::string> seen;
+  for (const Node& node : plan.nodes) {
+    for (const Edge& edge : node.edges) {
+      if (!seen.contains(edge.name)) throw malformed("{} needs {}, which is not listed before it", node.name, edge.name);
+    }
+    if (!seen.insert(node.name).second) throw malformed("{} is listed twice", node.name);
+  }
+  if (plan.roots.empty()) throw malformed("the plan has no root");
+  for (const std::string& root : plan.roots) {
+    if (!seen.contains(root)) throw malformed("the root {} is not among the packages", root);
+  }
+}
+
+}  // namespace
+
+Json variants_to_json(const Variants& variants, const std::set<std::string>& lists) {
+  Json json = Json::object();
+  for (const auto& [name, values] : variants) {
+    if (lists.contains(name) || values.size() != 1) {
+      json[name] = values;
+    } else if (values.contains("true") || values.contains("false")) {
+      json[name] = values.contains("true");
+    } else {
+      json[name] = *values.begin();
+    }
+  }
+  return json;
+}
+
+Variants variants_from_json(const Json& json) {
+  Variants variants;
+  for (const auto& variant : json.items()) {
+    const Json& value = variant.value();
+    variants[variant.key()] =
+        value.is_array() ? value.get<Values>() : Values{value.is_boolean() ? value.dump() : value.get<std::string>()};
+  }
+  return variants;
+}
+
+Json plan_to_json(const Plan& plan) {
+  Json nodes = Json::array();
+  for (const Node& node : plan.nodes) nodes.push_back(locked_node_json(node));
+  return {{"format", 1},
+          {"roots", plan.roots},
+          {"amdgpu_target", format_gpu_targets(plan.gpu_targets)},
+          {"notes", plan.notes},
+          {"nodes", std::move(nodes)}};
+}
+
+Plan plan_from_json(const Json& document) {
+  Plan plan{.roots = document.at("roots").get<Strings>(),
+            .gpu_targets = gpu_targets_at(document, "amdgpu_target"),
+            .notes = document.at("notes").get<Strings>()};
+  for (const Json& node : document.at("nodes")) plan.nodes.push_back(locked_node(node));
+  require_whole_graph(plan);
+  return plan;
+}
+
+std::string lock_text(const Plan& plan) { return json_text(plan_to_json(plan)); }
+
+Plan parse_lock(std::string_view text, const std::string& origin) {
+  return decode_document(text, origin, [](const Json& document) {
+    Plan plan = plan_from_json(document);
+    for (const Node& node : plan.nodes) {
+      if (hash_of(hash_record(plan, node)) == node.hash) continue;
+      throw malformed("the entry for {} does not fit its hash, so it has been edited", node.label())
+          .with_hint("change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
+    }
+    return plan;
+  });
+}
+
+}  // namespace cairn

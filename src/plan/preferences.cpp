@@ -1,0 +1,180 @@
+#include "plan/preferences.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "plan/policy.hpp"
+
+namespace cairn {
+namespace {
+
+/// What a package hands down to its dependencies.
+struct Heritage {
+  const Compiler* compiler = nullptr;
+  const CpuTarget* target = nullptr;
+  bool compiler_is_asked = false;  ///< By the request or the site, so that an installed package must have it too.
+  bool target_is_asked = false;
+  int depth = 0;
+};
+
+class Chooser {
+ public:
+  Chooser(const Problem& problem, Search& search)
+      : problem_(problem), search_(search), defaults_(defaults_of(problem.question.site)) {}
+
+  WantedTargets run() {
+    std::vector<const Candidate*> open(problem_.candidates.begin(), problem_.candidates.end());
+    while (!open.empty()) {
+      // Whether a package is needed can hang on choices further down, through `when = "^..."`, so it may have to wait.
+      const auto settled = [&](const Candidate* package) { return choose_if_needed(*package); };
+      if (std::erase_if(open, settled) > 0) continue;
+      std::erase_if(open, [&](const Candidate* package) { return search_.prefer(-package->present); });
+    }
+    // An edge whose condition speaks of its own end could otherwise hold itself up.
+    for (const Candidate* package : problem_.candidates) {
+      for (const Link& link : package->links) search_.prefer(-link.active);
+    }
+    return wanted_;
+  }
+
+ private:
+  bool choose_if_needed(const Candidate& package) {
+    if (!search_.is_certain(package.present)) return false;
+    Heritage heritage = heritage_of(package);
+    if (package.is_virtual()) choose_provider(package);
+    if (package.recipe) choose_all(package, heritage);
+
+    heritage.depth += package.recipe ? 1 : 0;
+    for (const Link& link : package.links) {
+      if (!search_.holds(link.active)) continue;
+      const auto [entry, is_first] = inherited_.try_emplace(link.to, heritage);
+      if (!is_first && heritage.depth < entry->second.depth) entry->second = heritage;
+    }
+    return true;
+  }
+
+  Heritage heritage_of(const Candidate& package) const {
+    const auto found = inherited_.find(&package);
+    Heritage heritage = found != inherited_.end()
+                            ? found->second
+                            : Heritage{defaults_.compilers.front(), defaults_.target,
+                                       defaults_.compiler_wish != nullptr, defaults_.target_wish != nullptr};
+    if (const PackageSpec* asked = package.demanded(&PackageSpec::target)) {
+      if (!heritage.target->is_within(asked->target)) heritage.target = targets_named_in(asked->target).at(0);
+      heritage.target_is_asked = true;
+    }
+    if (const PackageSpec* asked = package.demanded(&PackageSpec::compiler)) {
+      const auto fits = [&](const Compiler* compiler) { return is_described_by(*compiler, *asked->compiler); };
+      const auto best = std::ranges::find_if(defaults_.compilers, fits);
+      if (!fits(heritage.compiler) && best != defaults_.compilers.end()) heritage.compiler = *best;
+      heritage.compiler_is_asked = true;
+    }
+    return heritage;
+  }
+
+  void choose_all(const Candidate& package, Heritage& heritage) {
+    const bool is_external = take_first(package.externals);
+    for (const Literal wish : package.site_wishes) search_.prefer(wish);
+    if (!is_external) choose_installed(package, heritage);
+
+    const Compiler* compiler = choose_compiler(package, heritage);
+    const CpuTarget* target = choose_target(package, *heritage.target);
+    if (package.demanded(&PackageSpec::compiler) || (package.is_root && !package.recipe->prefer_compiler)) {
+      heritage.compiler = compiler;
+    }
+    if (target->family != heritage.target->family) heritage.target = target;
+    wanted_[&package] = heritage.target;
+
+    for (const VariantChoice& choice : package.variants) {
+      for (const Literal keeps_default : choice.keeps_defaults) search_.prefer(keeps_default);
+    }
+    search_.prefer(-package.untested);
+    take_first(package.versions);
+    for (const Link& link : package.links) {
+      if (link.left_out != never) search_.prefer_first({link.tested, -link.active});
+    }
+    for (const VariantChoice& choice : package.variants) settle_variant(choice);
+  }
+
+  void settle_variant(const VariantChoice& choice) {
+    for (const auto& value : choice.values) {
+      const bool is_extra = choice.rule->kind == VariantRule::Kind::multi && !choice.rule->defaults.contains(value.value);
+      search_.prefer(is_extra ? -value.taken : value.taken);
+    }
+  }
+
+  void choose_installed(const Candidate& package, const Heritage& heritage) {
+    const auto is_acceptable = [&](const InstalledPackage& installed) {
+      const bool own_choice = package.recipe->prefer_compiler || package.demanded(&PackageSpec::compiler);
+      if (heritage.compiler_is_asked && !own_choice && installed.compiler != heritage.compiler->str()) return false;
+      if (!heritage.target_is_asked) return heritage.target->runs_code_for(installed.target);
+      return std::ranges::any_of(defaults_.compilers, [&](const Compiler* compiler) {
+        return compiler->str() == installed.compiler &&
+               heritage.target->best_for(compiler->name, compiler->version).name == installed.target;
+      });
+    };
+    for (const auto& installed : package.installed) {
+      if (is_acceptable(installed.value) && search_.prefer(installed.taken)) return;
+    }
+    for (const auto& installed : package.installed) search_.prefer(-installed.taken);
+  }
+
+  const Compiler* choose_compiler(const Candidate& package, const Heritage& heritage) {
+    const std::optional<Spec>& own = package.recipe->prefer_compiler;
+    return take_best(package.compilers, [&](const Compiler* compiler) {
+      const bool is_own = own && own->root.compiler && is_described_by(*compiler, *own->root.compiler);
+      return std::tuple(!is_own, compiler != heritage.compiler, std::ranges::find(defaults_.compilers, compiler));
+    });
+  }
+
+  /// The wanted one; else the best that runs wherever it does; else the plainest.
+  const CpuTarget* choose_target(const Candidate& package, const CpuTarget& wanted) {
+    const auto exact = std::ranges::find(package.targets, &wanted, &Alternative<const CpuTarget*>::value);
+    if (exact != package.targets.end() && search_.prefer(exact->taken)) return &wanted;
+    return take_best(package.targets, [&](const CpuTarget* target) {
+      return std::tuple(std::ranges::find(wanted.ancestors, target->name), target->ancestors.size());
+    });
+  }
+
+  void choose_provider(const Candidate& package) {
+    const Strings& listed = policy_of(problem_.question.site, package.name).providers;
+    Alternatives<const Candidate*> providers;
+    std::set<const Candidate*> needed_anyway;
+    for (const Link& link : package.links) {
+      providers.push_back({link.to, link.active});
+      if (search_.is_certain(link.to->present)) needed_anyway.insert(link.to);
+    }
+    take_best(providers, [&](const Candidate* provider) {
+      const bool is_tested = std::ranges::any_of(provider->recipe->versions, [](const VersionRule& version) {
+        return !version.untested || !version.untested->str().empty();
+      });
+      return std::tuple(!needed_anyway.contains(provider), std::ranges::find(listed, provider->name),
+                        provider->externals.empty(), provider->installed.empty(), !is_tested);
+    });
+  }
+
+  template <typename Value>
+  bool take_first(const Alternatives<Value>& alternatives) {
+    return std::ranges::any_of(alternatives, [&](const Alternative<Value>& a) { return search_.prefer(a.taken); });
+  }
+
+  /// Takes the possible one with the least `cost`. One of them must be possible.
+  template <typename Value, typename Cost>
+  Value take_best(Alternatives<Value> alternatives, Cost cost) {
+    std::ranges::stable_sort(alternatives, {}, [&](const Alternative<Value>& a) { return cost(a.value); });
+    return std::ranges::find_if(alternatives, [&](const Alternative<Value>& a) { return search_.prefer(a.taken); })
+        ->value;
+  }
+
+  const Problem& problem_;
+  Search& search_;
+  SiteDefaults defaults_;
+  std::map<const Candidate*, Heritage> inherited_;
+  WantedTargets wanted_;
+};
+
+}  // namespace
+
+WantedTargets apply_preferences(const Problem& problem, Search& search) { return Chooser(problem, search).run(); }
+
+}  // namespace cairn

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+
+#include "plan/problem.hpp"
+#include "plan/search.hpp"
+
+namespace cairn {
+
+/// The CPU target that each package of a plan would have had if nothing had stood in the way.
+using WantedTargets = std::map<const Candidate*, const CpuTarget*>;
+
+/// Narrows the search down to the best plan. Dependents choose before their dependencies; docs/specs.md gives the order
+/// of one package's choices.
+WantedTargets apply_preferences(const Problem& problem, Search& search);
+
+}  // namespace cairn

@@ -1,0 +1,108 @@
+#include "plan/problem.hpp"
+
+#include <algorithm>
+
+#include "plan/choices.hpp"
+#include "plan/policy.hpp"
+#include "recipe/resolve.hpp"
+
+namespace cairn {
+namespace {
+
+Edge::Kind edge_kind_of(const DependencyRule& rule) {
+  if (rule.kind == DependencyRule::Kind::build) return Edge::Kind::build;
+  return rule.kind == DependencyRule::Kind::run ? Edge::Kind::run : Edge::Kind::link;
+}
+
+}  // namespace
+
+const VariantChoice* Candidate::find_variant(const std::string& variant) const {
+  const auto found = std::ranges::find_if(variants, [&](const VariantChoice& v) { return v.rule->name == variant; });
+  return found == variants.end() ? nullptr : &*found;
+}
+
+Problem::Problem(const Question& asked) : question(asked) {
+  // The order of discovery is reversed below, and the first root is to have the first say.
+  const Strings& roots = question.demands.roots;
+  for (auto root = roots.rbegin(); root != roots.rend(); ++root) discover(*root).is_root = true;
+  std::ranges::reverse(candidates);
+
+  for (Candidate* package : candidates) {
+    for (const Link& link : package->links) link.to->dependents.push_back(package);
+  }
+  for (const Demand& demand : question.demands.list) {
+    if (Candidate* package = find(demand.asks.name)) package->demands.push_back(&demand);
+  }
+  lay_out_choices(*this);
+}
+
+Candidate* Problem::find(const std::string& name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second.get();
+}
+
+Literal Problem::state(Rule rule) {
+  if (rule.origin == Rule::Origin::site && question.waived.contains(rule.key())) return never;
+  return formula.add_rule(std::move(rule));
+}
+
+Candidate& Problem::discover(const std::string& name) {
+  if (Candidate* known = find(name)) return *known;
+  Candidate& package = *(by_name_[name] = std::make_unique<Candidate>());
+  package.name = name;
+  package.recipe = recipe_named(name);
+  if (package.recipe) {
+    link_dependencies(package);
+    link_tools(package);
+  } else {
+    for (const std::string& provider : question.catalog.providers(name)) {
+      package.links.push_back({.to = &discover(provider)});
+    }
+  }
+  candidates.push_back(&package);
+  return package;
+}
+
+/// A package that the site declares needs no recipe.
+const Recipe* Problem::recipe_named(const std::string& name) {
+  if (const Recipe* recipe = question.catalog.find(name)) return recipe;
+  const std::vector<External>& externals = policy_of(question.site, name).externals;
+  if (externals.empty() || !question.catalog.providers(name).empty()) return nullptr;
+  Recipe& recipe = implied_recipes_.emplace_back();
+  recipe.name = name;
+  recipe.place = externals.front().spec.place;
+  recipe.external_only = true;
+  return &recipe;
+}
+
+void Problem::link_dependencies(Candidate& package) {
+  for (const DependencyRule& rule : package.recipe->dependencies) {
+    package.links.push_back(
+        {.to = &discover(rule.spec.root.name), .kind = edge_kind_of(rule), .rule = &rule, .when = &rule.when});
+  }
+}
+
+void Problem::link_tools(Candidate& package) {
+  if (!question.request.host_has || package.recipe->external_only) return;
+  for (ProgramRule& need : program_rules(*package.recipe)) {
+    if (question.request.host_has(need.program)) continue;
+    const Recipe* supplier = question.catalog.supplier(need.program);
+    if (!supplier || supplier->name == package.name) continue;
+    const Spec& when = tool_conditions_.emplace_back(std::move(need.when));
+    package.links.push_back(
+        {.to = &discover(supplier->name), .kind = Edge::Kind::build, .when = &when, .program = need.program});
+  }
+}
+
+std::vector<Candidate*> reachable_from(Candidate& top) {
+  std::vector<Candidate*> found = {&top};
+  std::set<const Candidate*> seen = {&top};
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (const Link& link : found[next]->links) {
+      if (seen.insert(link.to).second) found.push_back(link.to);
+    }
+  }
+  return found;
+}
+
+}  // namespace cairn
