@@ -21,6 +21,9 @@ Allowance allowed_cores(const fs::path& sysfs, const Environment& environment);
 /// The least of the machine's memory, the cgroups' limits and Slurm's allocation, in bytes.
 Allowance allowed_memory(const fs::path& sysfs, const Environment& environment);
 
+/// Reads a memory budget, and refuses one too small for any compiler: that is a size whose unit was left out.
+Bytes parse_memory(std::string_view text);
+
 /// How many processes the kernel has killed for memory in this process's cgroup; zero where it does not tell.
 std::uint64_t oom_kill_count(const fs::path& sysfs);
 

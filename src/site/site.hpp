@@ -16,8 +16,8 @@ namespace cairn {
 
 /// A package that the site already has.
 struct External {
-  Spec spec;  ///< Name, one version and variants; its place is the declaration's.
-  fs::path prefix;
+  Spec spec;        ///< Name, one version and variants; its place is the declaration's.
+  fs::path prefix;  ///< Empty if Spack's files name only its modules.
 };
 
 /// What the site says of one package.
@@ -63,6 +63,7 @@ struct Site {
 
   fs::path root;    ///< Absolute. Holds store/, stacks/, sources/, logs/ and modules/.
   Paths upstreams;  ///< Other roots, read-only, whose packages count as installed.
+  int padding = 0;  ///< The length to which a new root pads its store's path, so that packages can move to longer ones.
   fs::path stage;
   Paths repositories;  ///< In order of precedence, ending with the built-in one.
   Strings mirrors;     ///< Directories or URLs.
@@ -84,6 +85,9 @@ struct Site {
   std::string group;             ///< Owns what is installed; empty to leave it alone.
   std::optional<unsigned> mode;  ///< Of installed directories; files follow it.
   SlurmSettings slurm;
+
+  Paths config_files;  ///< Those that were read, in order.
+  Strings ignored;     ///< Settings in Spack's files that cairn has no use for, each with its place.
 };
 
 /// The options that every command takes, as given.

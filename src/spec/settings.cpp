@@ -19,7 +19,6 @@ constexpr auto unsupported_settings = std::to_array<std::pair<std::string_view, 
     {"patches", "list patches in a recipe of your own, and name its directory with --repo"},
     {"commit", "give the commit a version in a recipe of your own, and name its directory with --repo"},
     {"namespace", "put the recipes that you want first with --repo"},
-    {"build_system", "leave it out: a recipe has one build system"},
 });
 
 struct WrittenSetting {
@@ -161,8 +160,8 @@ bool read_setting(SpecCursor& cursor, PackageSpec& package) {
   const SpecCursor start = cursor;
   SpecCursor ahead = cursor;
   const std::string name = variant_name(ahead);
-  if (ahead.at(":=")) throw ahead.unsupported("exact variant values (:=)", fmt::format("write {}=", name));
-  if (!ahead.accept("=")) return false;
+  // Spack 1.x writes `:=` for a complete list of values.
+  if (!ahead.accept("=") && !ahead.accept(":=")) return false;
   for (const auto& [reserved, advice] : unsupported_settings) {
     if (name == reserved) throw start.unsupported(name + "=", std::string(advice));
   }

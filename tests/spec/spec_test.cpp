@@ -49,7 +49,7 @@ TEST(Spec, ReadsVersions) {
 TEST(Spec, ReadsVariants) {
   EXPECT_EQ(canonical("rocBLAS+a~b -c +MLX5-dv d=True e=false"), "rocblas+a~b~c+d~e+mlx5_dv");
   EXPECT_EQ(canonical("ucx ++a ~~b --c build-type==Release"), "ucx++a~~b~~c build_type==Release");
-  EXPECT_EQ(canonical("ucx f='b, a' g=b, a +x +x"), "ucx+x f=a,b g=a,b");
+  EXPECT_EQ(canonical("ucx f:='b, a' g=b, a +x +x"), "ucx+x f=a,b g=a,b");
 }
 
 TEST(Spec, ReadsCompilersInBothOfSpacksSyntaxes) {
@@ -131,7 +131,6 @@ TEST(Spec, WhatOnlySpackSupportsIsRefusedByName) {
       {"a ^b/spec.yaml", "spec files"},
       {"a dev_path=/src", "dev_path="},
       {"a x=*", "wildcard values"},
-      {"a x:=b", "exact variant values (:=)"},
       {"a cflags==-O2", "propagation of flags (cflags==)"},
       {"a ^[deptypes=link] b", "edge attribute [deptypes=]"},
       {"a %[when=+x] gcc", "edge attribute [when=]"},

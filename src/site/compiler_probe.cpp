@@ -1,0 +1,99 @@
+#include "site/compiler_probe.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <sys/stat.h>
+
+#include "base/error.hpp"
+#include "site/user_paths.hpp"
+
+namespace cairn {
+namespace {
+
+std::optional<Compiler> compiler_numbered(const std::string& name, std::string_view text) {
+  const Strings numbers = split(text.substr(0, text.find_first_not_of("0123456789._")), "._");
+  if (numbers.empty()) return std::nullopt;
+  return Compiler{.name = name, .version = Version::parse(join(numbers, "."))};
+}
+
+std::string answer_of(const fs::path& cc, const std::string& option, Environment environment) {
+  environment["LC_ALL"] = "C";
+  const Outcome outcome = run({.argv = {cc, option}, .environment = std::move(environment)});
+  return outcome.ok() ? outcome.output : "";
+}
+
+/// A distribution's clang has its resource directory, or a link to it, under its full version.
+std::optional<Compiler> packaged_clang(const fs::path& program) {
+  if (!is_within(program, "/usr/lib") || !program.filename().string().starts_with("clang")) return std::nullopt;
+  Paths releases = list_directory(program.parent_path().parent_path() / "lib/clang");
+  std::erase_if(releases, [](const fs::path& path) { return !glob_matches("[0-9]*.[0-9]*.[0-9]*", path.filename()); });
+  return releases.size() == 1 ? compiler_numbered("clang", releases.front().filename().string()) : std::nullopt;
+}
+
+/// Empty for a script, since what a wrapper runs may depend on the loaded modules.
+std::string probe_stamp(const fs::path& program) {
+  struct stat status {};
+  if (std::ifstream(program).get() == '#' || stat(program.c_str(), &status) != 0) return "";
+  return fmt::format("{} {}.{} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, program.string());
+}
+
+/// Nodes of several kinds may share a home directory, so each stamp has a file of its own.
+fs::path probe_record(const std::string& stamp, const Environment& environment) {
+  return user_cache_directory(environment) / "compilers" / fmt::format("{:x}", std::hash<std::string>()(stamp));
+}
+
+std::optional<Compiler> recall_probe(const std::string& stamp, const Environment& environment) {
+  std::ifstream record(probe_record(stamp, environment));
+  Strings lines;
+  for (std::string line; std::getline(record, line);) lines.push_back(line);
+  if (lines.size() != 5 || lines[0] != stamp) return std::nullopt;
+  auto compiler = compiler_numbered(lines[1], lines[2]);
+  if (compiler) compiler->gcc_install_dir = lines[3];
+  return compiler;
+}
+
+void remember_probe(const std::string& stamp, const Compiler& compiler, const Environment& environment) try {
+  write_file(probe_record(stamp, environment), fmt::format("{}\n{}\n{}\n{}\nend\n", stamp, compiler.name,
+                                                           compiler.version.str(), compiler.gcc_install_dir.string()));
+} catch (const Error&) {
+  // A home directory that is read-only or full only costs the next run a probe.
+}
+
+}  // namespace
+
+std::optional<Compiler> read_version_banner(std::string_view banner) {
+  const auto after = [&](std::string_view mark) { return banner.substr(banner.find(mark) + mark.size()); };
+  if (contains(banner, "AOCC_")) return compiler_numbered("aocc", after("AOCC_"));
+  if (contains(banner, "clang version ")) return compiler_numbered("clang", after("clang version "));
+  // As in "gcc (GCC) 8.5.0 20210514 (Red Hat 8.5.0-4)".
+  if (contains(banner, ") ")) return compiler_numbered("gcc", after(") "));
+  return std::nullopt;
+}
+
+std::optional<Compiler> probe_compiler(const fs::path& cc, const Environment& environment) {
+  auto compiler = read_version_banner(answer_of(cc, "--version", environment));
+  if (compiler && compiler->name == "gcc") {
+    const fs::path libgcc = trim(answer_of(cc, "-print-libgcc-file-name", environment));
+    if (libgcc.is_absolute()) compiler->gcc_install_dir = fs::weakly_canonical(libgcc.parent_path());
+  }
+  return compiler;
+}
+
+std::optional<Compiler> identify_compiler(const fs::path& cc, const Environment& environment) try {
+  if (!find_program(cc, "")) return std::nullopt;
+  const fs::path program = fs::canonical(cc);
+  if (auto clang = packaged_clang(program)) return clang;
+
+  const std::string stamp = probe_stamp(program);
+  if (stamp.empty()) return probe_compiler(cc, environment);
+  if (auto known = recall_probe(stamp, environment)) return known;
+  auto compiler = probe_compiler(cc, environment);
+  if (compiler) remember_probe(stamp, *compiler, environment);
+  return compiler;
+} catch (const Error&) {
+  // A broken program on PATH is no compiler, and no reason to stop.
+  return std::nullopt;
+}
+
+}  // namespace cairn

@@ -1,0 +1,61 @@
+#include "site/declaration_check.hpp"
+
+#include "site/compiler_probe.hpp"
+#include "site/external_search.hpp"
+
+namespace cairn {
+namespace {
+
+/// One may be the more exact: 12 and 12.2.0 agree, and so do 2.6.5-36 and 2.6.5.
+bool versions_agree(const Version& declared, const Version& found) {
+  return VersionSet::parse(declared.str()).intersects(VersionSet::parse(found.str()));
+}
+
+constexpr const char* mend_declaration = "mend the declaration; 'cairn externals' prints what this host has";
+
+}  // namespace
+
+void check_compiler(const Compiler& compiler, const Environment& environment) {
+  for (const fs::path& program : {compiler.cc, compiler.cxx, compiler.fc}) {
+    if (program.empty() || find_program(program, "")) continue;
+    throw failure("the compiler {} is declared with {}, which is not an executable file", compiler.str(),
+                  program.string())
+        .with_hint(mend_declaration);
+  }
+  if (compiler.cxx.empty()) {
+    throw failure("the compiler {} has no C++ compiler beside {}", compiler.str(), compiler.cc.string())
+        .with_hint("install it (g++ on Debian, gcc-c++ on RHEL and SLES), or declare the compiler's cxx");
+  }
+  const auto found = probe_compiler(compiler.cc, environment);
+  if (!found) {
+    throw failure("the compiler {} does not work: '{} --version' fails, or names none of gcc, clang and aocc",
+                  compiler.str(), compiler.cc.string())
+        .with_hint("if it needs a module, load that first");
+  }
+  if (found->name != compiler.name || !versions_agree(compiler.version, found->version)) {
+    throw failure("the compiler {} is declared with {}, which is {}", compiler.str(), compiler.cc.string(),
+                  found->str())
+        .with_hint(mend_declaration);
+  }
+}
+
+void check_external(const std::string& name, const Version& version, const fs::path& prefix, const ExternalRules& rules,
+                    const Environment& environment) {
+  const std::string label = name + "@" + version.str();
+  if (prefix.empty()) {
+    throw failure("the external {} is declared by its modules alone, and builds load no modules", label)
+        .with_hint("add its prefix to the declaration; 'module show' tells it");
+  }
+  const auto untrue = [&](const std::string& fact) {
+    return failure("the external {} is declared at {}, which {}", label, prefix.string(), fact)
+        .with_hint(mend_declaration);
+  };
+  std::error_code unreachable;
+  if (!fs::is_directory(prefix, unreachable)) throw untrue("is not a directory");
+  if (const Strings missing = missing_from(prefix, rules); !missing.empty())
+    throw untrue("lacks " + join(missing, ", "));
+  const auto found = installed_version(prefix, rules, environment);
+  if (found && !versions_agree(version, *found)) throw untrue("holds version " + found->str());
+}
+
+}  // namespace cairn

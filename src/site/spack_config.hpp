@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "site/site.hpp"
+
+namespace cairn {
+
+/// Adds what Spack's packages.yaml or compilers.yaml declares. Settings that have no counterpart go to `site.ignored`.
+void apply_spack_config(std::string_view text, const fs::path& file, Site& site);
+
+}  // namespace cairn
