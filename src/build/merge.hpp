@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/tree_layout.hpp"
 #include "plan/placeholders.hpp"
 #include "plan/plan.hpp"
 
@@ -14,8 +15,7 @@ struct Merge {
   Paths companions;  ///< Other merged trees, whose shared libraries get a link where the members have none.
 };
 
-/// Writes the tree into `directory`, which is `merge.tree` or a sibling that will be renamed to it.
-void write_merged_tree(const Merge& merge, const fs::path& directory);
+TreeLayout lay_out(const Merge& merge);
 
 /// Fills the prefix of a `system = "merge"` package. A `.cairn` directory that is already there stays.
 void merge_into_prefix(const Plan& plan, const Node& node, const Prefixes& prefixes);

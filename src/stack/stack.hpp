@@ -5,28 +5,23 @@
 #include <vector>
 
 #include "base/events.hpp"
+#include "stack/settings.hpp"
 #include "store/store.hpp"
 
 namespace cairn {
-
-/// What loading one stack does, apart from the stacks that it loads.
-struct Settings {
-  StringMap set;
-  std::map<std::string, Strings> prepend;  ///< The first entry ends up first.
-  std::string family;
-};
 
 /// A package and all that it needs to run, as one immutable tree.
 struct Stack {
   std::string name;
   Version version;
-  std::string hash;     ///< Covers the package, the GPU targets, and every stack and module rule.
+  std::string hash;     ///< Covers the packages, the GPU targets, and every stack and module rule.
   std::string package;  ///< The hash of the package that it is for.
   std::string summary;
+  std::string family;
   GpuTargets gpu_targets;
-  Strings needs;  ///< The hashes of all packages that it uses, its own included.
-  Strings loads;  ///< The directory names of the stacks that are loaded with it.
-  Settings settings;
+  Strings needs;      ///< The hashes of all packages that it uses, its own included.
+  Strings loads;      ///< The directory names of the stacks that are loaded with it.
+  Settings settings;  ///< Without those of the stacks that it loads.
   Footprint footprint;
   std::string time;
   fs::path tree;  ///< `ROOT/stacks/HASH-name-version`
@@ -45,13 +40,26 @@ Stack publish_stack(const Store& store, const Plan& plan, const Node& node, cons
 /// Makes `stack` what `module load NAME` and `ROOT/stacks/NAME` give. Writes nothing if it already is.
 void make_current(const Store& store, const Stack& stack, const Report& report);
 
+fs::path stacks_of(const fs::path& root);
+fs::path stack_file_of(const fs::path& tree);
+std::string stack_text(const Stack& stack);
 /// Nothing if no stack has been published at `tree`.
 std::optional<Stack> read_stack(const fs::path& tree);
-/// Those of the root and its upstreams, by name and version.
-std::vector<Stack> all_stacks(const Store& store);
+
+/// By name and version. An empty `name` stands for all.
+std::vector<Stack> stacks_in(const fs::path& root, const std::string& name = {});
+/// Those of the root and its upstreams. One that several have counts once.
+std::vector<Stack> all_stacks(const Store& store, const std::string& name = {});
 /// Those that `spec` describes. `/HASH` is the stack's own or its package's, and `amdgpu_target` is the stack's.
 std::vector<Stack> find_stacks(const Store& store, const Spec& spec);
 /// The current stack of the first root that has one by that name.
 std::optional<Stack> current_stack(const Store& store, const std::string& name);
+
+/// The stacks that `stack` loads itself.
+std::vector<Stack> loaded_by(const Stack& stack);
+/// All stacks that loading it brings, in that order and so ending with itself.
+std::vector<Stack> with_loaded(const Stack& stack);
+/// What `module load` does, the stacks that it loads included.
+Settings all_settings(const Stack& stack);
 
 }  // namespace cairn

@@ -11,15 +11,16 @@ namespace cairn {
 class Access {
  public:
   Access() = default;
-  /// `mode` is that of directories. Files follow it, keeping their execute bits only where their owner has one.
+  /// `mode` is that of directories. Files follow it, with execute bits only where their owner has one.
   Access(std::string group, std::optional<unsigned> mode) : group_(std::move(group)), mode_(mode) {}
 
-  void apply(const fs::path& path) const;
+  /// Sets this process's umask. With `share`, it gives each new file the right access from its first moment, so that
+  /// even what a crash leaves behind can be cleared by another member of the group.
+  void adopt() const;
+  /// Creates the directory, if need be, such that all that is made in it belongs to the group.
+  void share(const fs::path& directory) const;
+  /// For trees whose modes an installer or an archive has chosen.
   void apply_to_tree(const fs::path& tree) const;
-  /// Creates the directory and its missing parents, each with this access from its first moment.
-  void make_directories(const fs::path& path) const;
-  /// Like `publish_file`, and the file appears with this access.
-  void publish(const fs::path& path, std::string_view bytes) const;
 
  private:
   std::string group_;

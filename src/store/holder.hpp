@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <thread>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace cairn {
 
@@ -54,5 +56,8 @@ class Heartbeat {
   fs::path file_;
   std::jthread thread_;
 };
+
+/// False as soon as a stop is requested.
+bool pause_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop);
 
 }  // namespace cairn

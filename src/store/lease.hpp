@@ -1,8 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
-#include <set>
 #include <stop_token>
 #include <string>
 #include <variant>
@@ -28,11 +26,16 @@ class Lease {
 
   /// Throws if another host took the lease while this process stood still. Call it before a commit.
   void confirm() const;
+  /// The file server's present time, by which other claims are judged.
+  fs::file_time_type now() const;
 
  private:
   explicit Lease(const fs::path& claim) : heartbeat_(std::make_unique<Heartbeat>(claim)) {}
 
   std::unique_ptr<Heartbeat> heartbeat_;
 };
+
+/// Removes what dead processes have left among the leases.
+void clear_lapsed_leases(const Store& store, const Lease& held);
 
 }  // namespace cairn

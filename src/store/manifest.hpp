@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/json.hpp"
 #include "base/units.hpp"
@@ -14,6 +15,12 @@ namespace cairn {
 struct Footprint {
   Bytes bytes = 0;
   std::uint64_t inodes = 0;
+
+  Footprint& operator+=(const Footprint& other) {
+    bytes += other.bytes;
+    inodes += other.inodes;
+    return *this;
+  }
 };
 
 /// A package in a store, as its manifest describes it.
@@ -31,6 +38,7 @@ struct Installation {
 /// Where a prefix or a stack keeps cairn's own files: `TREE/.cairn`.
 fs::path records_of(const fs::path& tree);
 fs::path manifest_of(const fs::path& prefix);
+fs::path plan_file_of(const fs::path& tree);
 
 /// The plan of the package or stack at `tree`, whose one root is that package.
 Plan recorded_plan(const fs::path& tree);
@@ -38,6 +46,15 @@ Plan recorded_plan(const fs::path& tree);
 std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint);
 /// Nothing if no package has been committed at `prefix`.
 std::optional<Installation> read_manifest(const fs::path& prefix);
+
+/// Whether a directory is called `HASH-name-version`, with a name and a hash that start as given.
+bool is_hashed_name(std::string_view directory_name, std::string_view package = {}, std::string_view hash_start = {});
+/// The hash that the name of a prefix or a stack starts with.
+std::string hash_in(const fs::path& tree);
+std::string short_hash(const std::string& hash);
+
+Strings names_of(const GpuTargets& targets);
+GpuTargets gpu_targets_from(const Strings& names);
 
 /// The present, in the form of `Installation::time`.
 std::string time_stamp();

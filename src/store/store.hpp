@@ -29,6 +29,9 @@ class Store {
   const Paths& roots() const { return roots_; }
   const Access& access() const { return access_; }
 
+  /// Where leases and pins are kept.
+  fs::path locks() const { return root_ / "locks"; }
+
   /// Creates the root if need be, and refuses one that cannot be written or that no search path could name.
   void open_for_writing() const;
 
@@ -44,8 +47,10 @@ class Store {
   Inventory inventory() const;
   /// By name and version. A package that is both here and upstream counts once.
   std::vector<Installation> installations() const;
-  /// Those that `spec` describes. GPU targets are ignored for a package with no device code in or under it.
+  /// Those that `spec` describes.
   std::vector<Installation> find(const Spec& spec) const;
+  /// Whether it lies under the root itself, and not upstream.
+  bool owns(const Installation& installation) const { return installation.prefix.parent_path() == directory(); }
 
   /// Makes the node's finished prefix a package. `evidence` tells of its build and audit. The caller holds its lease.
   void commit(const Plan& plan, const Node& node, const Json& evidence) const;

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <set>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/context.hpp"
+#include "cli/installed.hpp"
+#include "plan/lock_file.hpp"
+
+namespace cairn {
+namespace {
+
+struct Listing {
+  std::vector<Installation> packages;
+  std::vector<Stack> stacks;
+  std::set<std::string> current;  ///< Hashes of stacks.
+};
+
+Listing listing_for(const Store& store, const Strings& words) {
+  Listing listing;
+  if (words.empty()) listing = {store.installations(), all_stacks(store)};
+  std::set<std::string> seen;
+  for (const Spec& spec : words.empty() ? std::vector<Spec>{} : specs_from(words)) {
+    for (Installation& installation : matching_packages(store, spec)) {
+      if (seen.insert(installation.package.hash).second) listing.packages.push_back(std::move(installation));
+    }
+    for (Stack& stack : find_stacks(store, spec)) {
+      if (seen.insert(stack.hash).second) listing.stacks.push_back(std::move(stack));
+    }
+  }
+  for (const Stack& stack : listing.stacks) {
+    if (const std::optional<Stack> current = current_stack(store, stack.name)) listing.current.insert(current->hash);
+  }
+  return listing;
+}
+
+/// Of the root itself: an upstream's files count against another quota.
+Footprint total_footprint(const Store& store, const Listing& listing) {
+  Footprint total;
+  for (const Installation& installation : listing.packages) {
+    if (store.owns(installation)) total += installation.footprint;
+  }
+  for (const Stack& stack : listing.stacks) {
+    if (stack.root() == store.root()) total += stack.footprint;
+  }
+  return total;
+}
+
+Json listing_json(const Store& store, const Listing& listing) {
+  Json packages = Json::array();
+  for (const Installation& installation : listing.packages) {
+    const InstalledPackage& package = installation.package;
+    packages.push_back({{"name", package.name},
+                        {"version", package.version.str()},
+                        {"hash", package.hash},
+                        {"prefix", installation.prefix.string()},
+                        {"variants", variants_to_json(package.variants, {})},
+                        {"compiler", package.compiler},
+                        {"target", package.target},
+                        {"amdgpu_target", names_of(package.gpu_targets)},
+                        {"bytes", installation.footprint.bytes},
+                        {"inodes", installation.footprint.inodes},
+                        {"time", installation.time},
+                        {"upstream", !store.owns(installation)}});
+  }
+  Json stacks = Json::array();
+  for (const Stack& stack : listing.stacks) {
+    stacks.push_back({{"name", stack.name},
+                      {"version", stack.version.str()},
+                      {"hash", stack.hash},
+                      {"package", stack.package},
+                      {"path", stack.tree.string()},
+                      {"module", stack.module_name()},
+                      {"current", listing.current.contains(stack.hash)},
+                      {"amdgpu_target", names_of(stack.gpu_targets)},
+                      {"bytes", stack.footprint.bytes},
+                      {"inodes", stack.footprint.inodes},
+                      {"time", stack.time},
+                      {"upstream", stack.root() != store.root()}});
+  }
+  const Footprint total = total_footprint(store, listing);
+  return {{"packages", packages}, {"stacks", stacks}, {"bytes", total.bytes}, {"inodes", total.inodes}};
+}
+
+std::string listing_text(const Store& store, const Listing& listing) {
+  size_t width = 8;
+  for (const Installation& installation : listing.packages) width = std::max(width, installation.label().size());
+  for (const Stack& stack : listing.stacks) width = std::max(width, stack.module_name().size());
+  const auto row = [&](std::string_view name, std::string_view size, std::string_view inodes, const Strings& rest) {
+    return std::string(trim(fmt::format("{:<{}}  {:>10}  {:>7}  {}", name, width, size, inodes, join(rest, " ")))) +
+           "\n";
+  };
+  const auto sized_row = [&](std::string_view name, const Footprint& footprint, const Strings& rest) {
+    return row(name, format_size(footprint.bytes), std::to_string(footprint.inodes), rest);
+  };
+
+  std::string text = row("PACKAGE", "SIZE", "INODES", {});
+  for (const Installation& installation : listing.packages) {
+    Strings rest = {std::string(trim(describe(installation).substr(installation.label().size())))};
+    if (!store.owns(installation)) rest.emplace_back("(upstream)");
+    text += sized_row(installation.label(), installation.footprint, rest);
+  }
+  if (!listing.stacks.empty()) text += "\n" + row("MODULE", "SIZE", "INODES", {});
+  for (const Stack& stack : listing.stacks) {
+    Strings rest;
+    if (!stack.gpu_targets.empty()) rest.push_back("amdgpu_target=" + format_gpu_targets(stack.gpu_targets));
+    if (listing.current.contains(stack.hash)) rest.emplace_back("(current)");
+    if (stack.root() != store.root()) rest.emplace_back("(upstream)");
+    text += sized_row(stack.module_name(), stack.footprint, rest);
+  }
+  return text + "\n" + sized_row("total", total_footprint(store, listing), {"in", store.root().string()});
+}
+
+class ListCommand : public Command {
+ public:
+  About about() const override {
+    return {"list", "List installed packages and stacks, with their bytes and inodes", "cairn list rocm"};
+  }
+
+  void declare(CLI::App& app) override { app.add_option("spec", words_, "Only those that match")->type_name("SPEC"); }
+
+  int run(Context& context) override {
+    const Store store(context.site());
+    const Listing listing = listing_for(store, words_);
+    if (context.options().json) {
+      print_json(listing_json(store, listing));
+    } else if (listing.packages.empty() && listing.stacks.empty()) {
+      context.report()({.text = fmt::format("nothing {} in {}", words_.empty() ? "is installed" : "matches",
+                                            store.root().string())});
+    } else {
+      print(listing_text(store, listing));
+    }
+    return 0;
+  }
+
+ private:
+  Strings words_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> list_command() { return std::make_unique<ListCommand>(); }
+
+}  // namespace cairn

@@ -1,0 +1,88 @@
+#include "stack/current.hpp"
+
+#include <algorithm>
+
+#include "stack/modules.hpp"
+#include "store/contents.hpp"
+
+// The link stacks/NAME says which stack is current. The two module defaults change just before it, each in one step,
+// so whichever a user reads names a whole stack.
+
+namespace cairn {
+namespace {
+
+fs::path history_file_of(const fs::path& root, const std::string& name) {
+  return stacks_of(root) / fmt::format(".{}.history.json", name);
+}
+
+/// Directory names, the latest last.
+Strings history_of(const Stack& stack) {
+  const fs::path file = history_file_of(stack.root(), stack.name);
+  const std::optional<std::string> text = read_file_if_present(file);
+  if (!text) return {};
+  return decode_document(*text, file.string(), [](const Json& json) { return json.at("stacks").get<Strings>(); });
+}
+
+void move_to_end(Strings& history, const Stack& stack) {
+  std::erase(history, stack.tree.filename().string());
+  history.push_back(stack.tree.filename());
+}
+
+}  // namespace
+
+Lease take_stacks_lease(const Store& store, const Report& report) { return Lease::take(store, "stacks", report); }
+
+std::optional<Stack> current_stack_in(const fs::path& root, const std::string& name) {
+  std::error_code missing;
+  const fs::path target = fs::read_symlink(stacks_of(root) / name, missing);
+  return missing ? std::nullopt : read_stack(stacks_of(root) / target);
+}
+
+std::optional<Stack> current_stack(const Store& store, const std::string& name) {
+  for (const fs::path& root : store.roots()) {
+    if (std::optional<Stack> stack = current_stack_in(root, name)) return stack;
+  }
+  return std::nullopt;
+}
+
+std::optional<Stack> predecessor_of(const Stack& stack) {
+  const Strings history = history_of(stack);
+  for (auto entry = std::ranges::find(history, stack.tree.filename().string()); entry != history.begin();) {
+    if (std::optional<Stack> earlier = read_stack(stack.tree.parent_path() / *--entry)) return earlier;
+  }
+  return std::nullopt;
+}
+
+void point_at(const Stack& stack, const Lease& stacks) {
+  Strings history = history_of(stack);
+  std::erase_if(history, [&](const std::string& name) { return !fs::exists(stack.tree.parent_path() / name); });
+  if (const std::optional<Stack> former = current_stack_in(stack.root(), stack.name)) move_to_end(history, *former);
+  move_to_end(history, stack);
+  publish_file(history_file_of(stack.root(), stack.name), json_text({{"format", 1}, {"stacks", history}}));
+  point_back_at(stack, stacks);
+}
+
+void point_back_at(const Stack& stack, const Lease& stacks) {
+  stacks.confirm();
+  if (!has_modules(stack)) write_modules(stack);
+  make_default_module(stack);
+  publish_symlink(stack.tree.filename(), stacks_of(stack.root()) / stack.name);
+  sync_path(stacks_of(stack.root()));
+}
+
+void point_nowhere(const fs::path& root, const std::string& name, const Lease& stacks) {
+  stacks.confirm();
+  remove_default_module(root, name);
+  remove_tree(history_file_of(root, name));
+  remove_tree(stacks_of(root) / name);
+}
+
+void make_current(const Store& store, const Stack& stack, const Report& report) {
+  const std::optional<Stack> present = current_stack_in(store.root(), stack.name);
+  if (present && present->hash == stack.hash && is_default_module(stack)) return;
+  const Lease lease = take_stacks_lease(store, report);
+  if (!read_stack(stack.tree)) throw failure("{} has just been uninstalled", stack.label());
+  point_at(stack, lease);
+}
+
+}  // namespace cairn

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "stack/stack.hpp"
+#include "store/lease.hpp"
+
+namespace cairn {
+
+/// Held for every change under stacks/ and modules/. Where both are needed, the removal lease is taken first.
+Lease take_stacks_lease(const Store& store, const Report& report);
+
+std::optional<Stack> current_stack_in(const fs::path& root, const std::string& name);
+
+/// The latest of the stacks that were current before `stack`, if one is left.
+std::optional<Stack> predecessor_of(const Stack& stack);
+
+/// Makes `stack` current and notes it in its name's history.
+void point_at(const Stack& stack, const Lease& stacks);
+/// Makes `stack` current and leaves the history alone, so that each rollback goes one step further.
+void point_back_at(const Stack& stack, const Lease& stacks);
+/// For a name whose last stack is about to go.
+void point_nowhere(const fs::path& root, const std::string& name, const Lease& stacks);
+
+}  // namespace cairn

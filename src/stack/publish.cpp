@@ -1,0 +1,85 @@
+#include "build/tree_libraries.hpp"
+#include "plan/lock_file.hpp"
+#include "stack/current.hpp"
+#include "stack/membership.hpp"
+#include "stack/modules.hpp"
+#include "stack/stack.hpp"
+#include "store/contents.hpp"
+#include "target/cpu_target.hpp"
+
+namespace cairn {
+namespace {
+
+Stack unbuilt_stack(const Store& store, const Plan& plan, const Node& node) {
+  Stack stack{.name = node.name,
+              .version = node.version,
+              .hash = stack_hash(plan, node),
+              .package = node.hash,
+              .summary = node.instructions.summary,
+              .family = node.instructions.module.family,
+              .gpu_targets = plan.gpu_targets};
+  for (const Node* dependency : plan.runtime_dependencies(node)) stack.needs.push_back(dependency->hash);
+  stack.needs.push_back(node.hash);
+  stack.tree = stacks_of(store.root()) / fmt::format("{}-{}-{}", stack.hash, stack.name, stack.version.str());
+  return stack;
+}
+
+void fill_draft(const fs::path& draft, const Merge& merge, const Access& access, Stack& stack) {
+  const Node& node = *merge.members.back();
+  TreeLayout layout = lay_out(merge);
+  answer_cpu_probes(layout, cpu_target_named(node.target).family);
+  layout.write(draft, stack.tree);
+  write_file(plan_file_of(draft), json_text(plan_to_json(merge.plan.rooted_at(node))));
+
+  const Contents contents(draft);
+  stack.settings = settings_of(merge, layout);
+  stack.footprint = {contents.footprint().bytes, contents.footprint().inodes + 1};
+  stack.time = time_stamp();
+  write_file(stack_file_of(draft), stack_text(stack));
+  access.apply_to_tree(draft);
+  sync_path(stack_file_of(draft));
+  contents.sync();
+}
+
+void build_stack(const Merge& merge, const Access& access, Stack& stack, const Lease& lease) {
+  const fs::path draft = temporary_sibling(stack.tree);
+  try {
+    fill_draft(draft, merge, access, stack);
+    lease.confirm();
+    fs::rename(draft, stack.tree);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(draft, ignored);
+    throw;
+  }
+  sync_path(stack.tree.parent_path());
+}
+
+}  // namespace
+
+Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report) {
+  Stack stack = unbuilt_stack(store, plan, node);
+  const Membership membership = membership_of(plan, node);
+  Paths companions;
+  for (const Node* loaded : membership.loaded) {
+    companions.push_back(publish_stack(store, plan, *loaded, report).tree);
+    stack.loads.push_back(companions.back().filename());
+  }
+  if (std::optional<Stack> present = read_stack(stack.tree);
+      present && has_modules(*present) && current_stack_in(store.root(), stack.name)) {
+    return std::move(*present);
+  }
+
+  const Lease lease = take_stacks_lease(store, report);
+  if (std::optional<Stack> present = read_stack(stack.tree)) {
+    stack = std::move(*present);
+  } else {
+    const Prefixes prefixes = store.prefixes(plan);
+    build_stack({plan, prefixes, membership.members, stack.tree, companions}, store.access(), stack, lease);
+  }
+  write_modules(stack);
+  if (!current_stack_in(store.root(), stack.name)) point_at(stack, lease);
+  return stack;
+}
+
+}  // namespace cairn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "base/json.hpp"
+#include "store/manifest.hpp"
+
+namespace cairn {
+
+/// All that a prefix or a stack holds, its own top directory included, from one walk.
+class Contents {
+ public:
+  explicit Contents(const fs::path& tree);
+
+  /// Hard links count once.
+  Footprint footprint() const { return footprint_; }
+  /// The SHA-256 of each file and the text of each link, by relative path. cairn's own records are left out.
+  Json fingerprints() const;
+  /// Returns once every file and directory is on stable storage. syncfs(2) would also wait for other users' data.
+  void sync() const;
+
+ private:
+  fs::path tree_;
+  Paths files_;
+  Paths links_;
+  Paths directories_;
+  Footprint footprint_;
+};
+
+/// Makes a rename or a removal within `path`, or the content of a file, survive a loss of power.
+void sync_path(const fs::path& path);
+
+}  // namespace cairn

@@ -1,0 +1,147 @@
+#include "store/store.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <tuple>
+
+#include "plan/lock_file.hpp"
+#include "store/contents.hpp"
+#include "store/root.hpp"
+
+namespace cairn {
+namespace {
+
+Paths entries_of_all(const Paths& directories) {
+  Paths entries;
+  for (const fs::path& directory : directories) std::ranges::move(list_directory(directory), back_inserter(entries));
+  return entries;
+}
+
+/// The names of the prefixes say which manifests are worth reading. An empty `name` stands for all.
+std::vector<Installation> installations_among(const Paths& prefixes, const std::string& name, const std::string& hash) {
+  std::vector<Installation> found;
+  std::set<std::string> seen;
+  for (const fs::path& prefix : prefixes) {
+    const std::string_view path = prefix.native();
+    if (!is_hashed_name(path.substr(path.rfind('/') + 1), name.empty() ? name : name + "-", hash)) continue;
+    std::optional<Installation> installation = read_manifest(prefix);
+    if (!installation || (!name.empty() && installation->package.name != name)) continue;
+    if (seen.insert(installation->package.hash).second) found.push_back(std::move(*installation));
+  }
+  std::ranges::sort(found, {}, [](const Installation& installation) {
+    return std::tie(installation.package.name, installation.package.version, installation.package.hash);
+  });
+  return found;
+}
+
+std::vector<InstalledPackage> summaries_of(std::vector<Installation> installations) {
+  std::vector<InstalledPackage> packages;
+  packages.reserve(installations.size());
+  for (Installation& installation : installations) packages.push_back(std::move(installation.package));
+  return packages;
+}
+
+/// A manifest answers for these, which spares reading the plan.
+bool asks_only_name_version_and_hash(const Spec& spec) {
+  const PackageSpec plain{.name = spec.root.name, .versions = spec.root.versions, .hash = spec.root.hash};
+  return spec.dependencies.empty() && spec.root.str() == plain.str();
+}
+
+}  // namespace
+
+Store::Store(const Site& site) : root_(site.root), roots_{site.root}, access_(site.group, site.mode) {
+  for (const fs::path& upstream : site.upstreams) {
+    if (upstream != root_) roots_.push_back(upstream);
+  }
+  for (const fs::path& root : roots_) {
+    check_root_format(root);
+    directories_.push_back(store_directory_of(root, root == root_ ? site.padding : 0));
+  }
+}
+
+void Store::open_for_writing() const { prepare_root(root_, directory(), access_); }
+
+std::optional<fs::path> Store::committed_prefix(const Node& node) const {
+  for (const fs::path& store : directories_) {
+    if (fs::path prefix = store / node.directory_name(); fs::exists(manifest_of(prefix))) return prefix;
+  }
+  return std::nullopt;
+}
+
+fs::path Store::prefix_of(const Node& node) const {
+  if (node.action == Action::external) return node.external_prefix;
+  const fs::path own = directory() / node.directory_name();
+  return directories_.size() == 1 ? own : committed_prefix(node).value_or(own);
+}
+
+Prefixes Store::prefixes(const Plan& plan) const {
+  Prefixes prefixes;
+  for (const Node& node : plan.nodes) prefixes[node.name] = prefix_of(node);
+  return prefixes;
+}
+
+bool Store::is_installed(const Node& node) const {
+  return node.action != Action::external && committed_prefix(node).has_value();
+}
+
+void Store::mark_installed(Plan& plan) const {
+  for (Node& node : plan.nodes) {
+    if (is_installed(node)) {
+      node.action = Action::installed;
+    } else if (node.action == Action::installed) {
+      node.action = Action::build;
+    }
+  }
+}
+
+Inventory Store::inventory() const {
+  const auto prefixes = std::make_shared<const Paths>(entries_of_all(directories_));
+  return {[prefixes](const std::string& name) { return summaries_of(installations_among(*prefixes, name, "")); },
+          [prefixes](const std::string& hash) { return summaries_of(installations_among(*prefixes, "", hash)); }};
+}
+
+std::vector<Installation> Store::installations() const {
+  return installations_among(entries_of_all(directories_), "", "");
+}
+
+std::vector<Installation> Store::find(const Spec& spec) const {
+  std::vector<Installation> found = installations_among(entries_of_all(directories_), spec.root.name, spec.root.hash);
+  std::erase_if(found, [&](const Installation& installation) {
+    if (!spec.root.versions.contains(installation.package.version)) return true;
+    if (asks_only_name_version_and_hash(spec)) return false;
+    const Plan plan = recorded_plan(installation.prefix);
+    return !satisfies(plan, plan.at(installation.package.name), spec);
+  });
+  return found;
+}
+
+void Store::commit(const Plan& plan, const Node& node, const Json& evidence) const {
+  const fs::path prefix = directory() / node.directory_name();
+  const fs::path records = records_of(prefix);
+  Json told = {{"format", 1}};
+  if (!evidence.is_null()) told.update(evidence);
+  write_file(records / "evidence.json", json_text(told));
+  write_file(plan_file_of(prefix), json_text(plan_to_json(plan.rooted_at(node))));
+  access_.apply_to_tree(prefix);
+
+  const Contents contents(prefix);
+  write_file(records / "files.json", json_text(contents.fingerprints()));
+  const fs::path draft = temporary_sibling(manifest_of(prefix));
+  Footprint footprint = contents.footprint();
+  footprint.inodes += 2;
+  write_file(draft, manifest_text(plan, node, footprint));
+  access_.apply_to_tree(records);
+
+  contents.sync();
+  for (const fs::path& path : {records / "files.json", draft, records, directory()}) sync_path(path);
+  fs::rename(draft, manifest_of(prefix));
+  sync_path(records);
+}
+
+void Store::discard(const Node& node) const {
+  const fs::path prefix = directory() / node.directory_name();
+  if (!fs::exists(manifest_of(prefix))) remove_tree(prefix);
+}
+
+}  // namespace cairn
