@@ -1,0 +1,36 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/context.hpp"
+#include "cli/installed.hpp"
+
+namespace cairn {
+namespace {
+
+class RunCommand : public Command {
+ public:
+  About about() const override {
+    return {"run", "Run the command after -- in a stack's environment", "cairn run rocm -- hipcc --version"};
+  }
+
+  void declare(CLI::App& app) override { app.add_option("spec", words_, "The stack")->type_name("SPEC")->required(); }
+
+  Strings* trailing_words() override { return &command_; }
+
+  int run(Context& context) override {
+    if (command_.empty()) throw malformed("no command follows the spec").with_hint("write 'cairn run SPEC -- COMMAND'");
+    const Site& site = context.site();
+    const Settings settings = all_settings(pick_stack(Store(site), one_spec_from(words_)));
+    become({.argv = command_, .environment = settings.applied_to(site.host.environment)});
+  }
+
+ private:
+  Strings words_;
+  Strings command_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> run_command() { return std::make_unique<RunCommand>(); }
+
+}  // namespace cairn
