@@ -25,6 +25,12 @@ bool is_one_per_target(const std::string& path, const DeviceCode& code) {
   return processors.size() == 1 && (code.form == DeviceCode::Form::code_object || contains(path, *processors.begin()));
 }
 
+std::string describe_bundles(const DeviceCode& code, const TargetIds& targets) {
+  const size_t count = code.bundles.at(targets);
+  if (count == code.bundle_count()) return "it holds " + code_for(targets);
+  return fmt::format("{} of its {} bundles {} {}", count, code.bundle_count(), count == 1 ? "holds" : "hold", code_for(targets));
+}
+
 Finding unreadable_finding(const std::string& subject, const std::string& reason) {
   return {"unreadable", subject, reason, "every binary file can be read, so that its content can be proved",
           "replace the file if it is damaged; otherwise build it with device code in ordinary offload bundles"};
@@ -53,10 +59,7 @@ void DeviceCheck::inspect(const std::string& subject, const DeviceCode& code, Fi
     const TargetIds missing = loose ? TargetIds() : targets_without(planned_, targets);
     const TargetIds extra = targets_without(targets, planned_);
     if (missing.empty() && extra.empty()) continue;
-    std::string problem = count == code.bundle_count()
-                              ? "it holds " + code_for(targets)
-                              : fmt::format("{} of its {} bundles {} {}", count, code.bundle_count(),
-                                            count == 1 ? "holds" : "hold", code_for(targets));
+    std::string problem = describe_bundles(code, targets);
     if (!missing.empty()) problem += "; missing: " + join(missing, ", ");
     if (!extra.empty()) problem += "; not planned: " + join(extra, ", ");
     findings.push_back(mismatch(subject, problem));

@@ -11,6 +11,9 @@ namespace cairn {
 /// Whether the file is one of a set that has a file for each target, and so is not meant to hold them all.
 bool is_one_per_target(const std::string& path, const DeviceCode& code);
 
+/// `2 of its 64 bundles hold code for gfx906`, for those that have exactly `targets`.
+std::string describe_bundles(const DeviceCode& code, const TargetIds& targets);
+
 Finding unreadable_finding(const std::string& subject, const std::string& reason);
 
 /// Compares a package's device code with its plan.

@@ -23,7 +23,7 @@ LibraryCheck::LibraryCheck(const AuditRequest& request, const Provenance& proven
     : request_(request),
       provenance_(provenance),
       system_directories_(system_library_directories()),
-      loader_({.system_directories = system_directories_}),
+      loader_({.system_directories = system_directories_, .files_remembered = few_files}),
       host_machine_(ElfFile::open("/proc/self/exe").value().machine()) {}
 
 std::vector<LoadStep> LibraryCheck::inspect(const fs::path& file, Findings& findings) {

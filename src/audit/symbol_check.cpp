@@ -7,6 +7,8 @@
 namespace cairn {
 namespace {
 
+constexpr size_t libraries_remembered = 128;
+
 std::string name_imports(const std::vector<Import>& imports) {
   constexpr size_t most_named = 5;
   Strings names;
@@ -25,9 +27,11 @@ void SymbolCheck::inspect(const fs::path& file, const std::vector<LoadStep>& ste
                           const std::vector<Import>& imports) {
   // A library that is missing or cannot be read might define any of them.
   if (std::ranges::any_of(steps, [](const LoadStep& step) { return step.object == nullptr; })) return;
+  if (exports_.size() > libraries_remembered) exports_.clear();
   std::vector<Import> left = imports;
   for (size_t i = 1; i < steps.size(); ++i) {
     const fs::path& library = steps[i].object->file;
+    if (!library.native().starts_with(provenance_.prefix().native())) outside_libraries_.insert(library);
     const Exports& exports = exports_.try_emplace(library, library).first->second;
     if (!exports.known()) return;
     drop_satisfied(left, exports);
@@ -48,7 +52,7 @@ void SymbolCheck::offer_to_libraries(const fs::path& definer) {
 }
 
 Findings SymbolCheck::finish() {
-  for (const auto& library : exports_) offer_to_libraries(library.first);
+  for (const fs::path& library : outside_libraries_) offer_to_libraries(library);
   Paths trees = provenance_.dependency_prefixes();
   trees.insert(trees.begin(), provenance_.prefix());
   for (const fs::path& tree : trees) {

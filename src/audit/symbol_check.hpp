@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "audit/finding.hpp"
@@ -31,7 +32,8 @@ class SymbolCheck {
   bool libraries_wait() const;
 
   const Provenance& provenance_;
-  std::map<fs::path, Exports> exports_;  ///< Of the libraries that some file needs.
+  std::map<fs::path, Exports> exports_;  ///< Of the libraries that were needed lately.
+  std::set<fs::path> outside_libraries_;
   std::vector<Unbound> unbound_;
 };
 

@@ -16,6 +16,9 @@ void walk_tree(const fs::path& top, const VisitEntry& visit);
 /// links lead to outside it, since a stack consists of nothing else.
 void walk_files(const fs::path& top, const std::function<void(const fs::path& file)>& visit);
 
+/// Throws, in the user's terms, unless `walk_files` can start there.
+void require_file_or_directory(const fs::path& top);
+
 /// Whether the entry is a regular file and not a link to one.
 bool is_plain_file(const fs::directory_entry& entry);
 

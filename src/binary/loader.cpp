@@ -31,6 +31,7 @@ std::string expand_origin(const std::string& entry, const fs::path& origin) {
 }
 
 std::vector<LoadStep> Loader::load(const fs::path& file, const std::string& until) {
+  if (opened_.size() > rules_.files_remembered) *this = Loader(std::move(rules_));
   Object* first = open(fs::absolute(file));
   // The kernel tells a program its real path, whereas a library keeps the one by which it was opened.
   if (first != nullptr && first->linkage.program) first = open(first->file);

@@ -29,6 +29,9 @@ struct LoadStep {
   bool assumed = false;                  ///< Found only among `SearchRules::strays`.
 };
 
+/// A `SearchRules::files_remembered` for callers that ask about each file once.
+constexpr size_t few_files = 1024;
+
 struct SearchRules {
   /// An unpacked system. Absolute run paths and links mean its files first, and the host's only failing that.
   fs::path tree;
@@ -36,6 +39,8 @@ struct SearchRules {
   /// By name, files that no rule finds but that ldconfig or LD_LIBRARY_PATH presumably would.
   std::multimap<std::string, fs::path> strays;
   Paths last_directories;  ///< Searched after the strays.
+  /// Beyond this many, the loader starts afresh, which bounds its memory and ends the life of earlier steps.
+  size_t files_remembered = size_t(-1);
 };
 
 /// A model of glibc's loader that runs nothing and so serves for any architecture. It goes breadth first, reuses what

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "audit/finding.hpp"
+#include "binary/device_code.hpp"
+#include "target/gpu_target.hpp"
+
+namespace cairn {
+
+struct DeviceFile {
+  fs::path path;
+  DeviceCode code;
+};
+
+/// What can be said of files without knowing how they were built.
+struct TreeReport {
+  GpuTargets gpus;
+  /// Those with device code. A file that was asked about by itself is here in any case.
+  std::vector<DeviceFile> files;
+  /// What the files need from outside the tree, and where this host has it; empty if it does not.
+  std::map<std::string, fs::path> host_libraries;
+  Findings findings;
+
+  std::string files_text() const;
+  Json files_json() const;
+};
+
+/// Reads a file or a tree, and runs nothing. Code that cannot be read or would not run on one of `gpus` is a finding.
+TreeReport audit_tree(const fs::path& top, const GpuTargets& gpus);
+
+}  // namespace cairn
