@@ -36,12 +36,14 @@ StringMap build_facts(const Node& node) {
   const auto add_sources = [&](const std::string& name, const std::vector<Source>& sources) {
     Strings alternatives;
     for (const Source& source : sources) {
-      alternatives.push_back(redact_urls(source.location) + " " + (source.sha256.empty() ? source.commit : source.sha256));
+      alternatives.push_back(redact_urls(source.location) + " " +
+                             (source.sha256.empty() ? source.commit : source.sha256));
     }
     if (!sources.empty()) facts[name] = join(alternatives, " or ");
   };
   add_sources("source", node.instructions.sources);
-  for (const Resource& resource : node.instructions.resources) add_sources("resource:" + resource.name, resource.sources);
+  for (const Resource& resource : node.instructions.resources)
+    add_sources("resource:" + resource.name, resource.sources);
   return facts;
 }
 
@@ -132,7 +134,9 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
           {"specVersion", "1.5"},
           {"version", 1},
           {"metadata",
-           {{"timestamp", time}, {"tools", {{"components", Json::array({tool})}}}, {"component", cyclonedx_component(root)}}},
+           {{"timestamp", time},
+            {"tools", {{"components", Json::array({tool})}}},
+            {"component", cyclonedx_component(root)}}},
           {"components", components},
           {"dependencies", dependencies}};
 }

@@ -28,7 +28,8 @@ bool is_one_per_target(const std::string& path, const DeviceCode& code) {
 std::string describe_bundles(const DeviceCode& code, const TargetIds& targets) {
   const size_t count = code.bundles.at(targets);
   if (count == code.bundle_count()) return "it holds " + code_for(targets);
-  return fmt::format("{} of its {} bundles {} {}", count, code.bundle_count(), count == 1 ? "holds" : "hold", code_for(targets));
+  return fmt::format("{} of its {} bundles {} {}", count, code.bundle_count(), count == 1 ? "holds" : "hold",
+                     code_for(targets));
 }
 
 Finding unreadable_finding(const std::string& subject, const std::string& reason) {

@@ -20,7 +20,9 @@ bool id_runs_on(const std::string& id, const GpuTarget& device) {
 
 Fit fit_of(const TargetIds& targets, const GpuTarget& device) {
   using Mode = GpuTarget::Mode;
-  const auto possible = [](Mode mode) { return mode == Mode::any ? std::vector{Mode::off, Mode::on} : std::vector{mode}; };
+  const auto possible = [](Mode mode) {
+    return mode == Mode::any ? std::vector{Mode::off, Mode::on} : std::vector{mode};
+  };
   Fit best = Fit::never;
   bool always = true;
   for (const Mode sramecc : possible(device.sramecc())) {

@@ -59,8 +59,8 @@ class HostLibraries {
                  .files_remembered = few_files}) {}
 
   void note(const fs::path& file, std::map<std::string, fs::path>& libraries) {
-    const std::vector<LoadStep> steps = loader_.load(file);
-    for (size_t i = 1; i < steps.size() && steps[i].requester == 0; ++i) {
+    const std::vector<LoadStep> steps = loader_.load_direct(file);
+    for (size_t i = 1; i < steps.size(); ++i) {
       const SharedObject* object = steps[i].object;
       if (object != nullptr && is_within(object->origin, top_)) continue;
       fs::path& found = libraries[*steps[i].name];
@@ -95,7 +95,8 @@ std::string TreeReport::files_text() const {
     if (file.code.sizes.empty()) continue;
     const size_t bundles = file.code.bundle_count();
     text += file.path.string() + (bundles > 1 ? fmt::format(" ({} bundles)\n", bundles) : "\n");
-    for (const auto& [target, size] : file.code.sizes) text += fmt::format("  {:<24}{:>10}\n", target, format_size(size));
+    for (const auto& [target, size] : file.code.sizes)
+      text += fmt::format("  {:<24}{:>10}\n", target, format_size(size));
     if (!file.code.unreadable.empty()) continue;
     for (const GpuTarget& gpu : gpus) text += "  " + describe_fit(fit_of(file.code, gpu), gpu) + "\n";
   }
@@ -106,7 +107,8 @@ Json TreeReport::files_json() const {
   Json list = Json::array();
   for (const DeviceFile& file : files) {
     Json verdicts = Json::object();
-    for (const GpuTarget& gpu : gpus) verdicts[gpu.str()] = file.code.unreadable.empty() && runs(fit_of(file.code, gpu));
+    for (const GpuTarget& gpu : gpus)
+      verdicts[gpu.str()] = file.code.unreadable.empty() && runs(fit_of(file.code, gpu));
     list.push_back({{"path", file.path.string()},
                     {"amdgpu_targets", file.code.targets()},
                     {"bytes", file.code.sizes},

@@ -58,7 +58,8 @@ void require_file_or_directory(const fs::path& top) {
   std::error_code error;
   const fs::file_status status = fs::status(top, error);
   if (error) throw system_failure("read " + top.string(), error.value());
-  if (!fs::is_regular_file(status) && !fs::is_directory(status)) throw malformed("{} is neither a file nor a directory", top.string());
+  if (!fs::is_regular_file(status) && !fs::is_directory(status))
+    throw malformed("{} is neither a file nor a directory", top.string());
 }
 
 bool is_plain_file(const fs::directory_entry& entry) { return !entry.is_symlink() && entry.is_regular_file(); }

@@ -30,8 +30,8 @@ std::string expand_origin(const std::string& entry, const fs::path& origin) {
   return replace_all(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", origin.native());
 }
 
-std::vector<LoadStep> Loader::load(const fs::path& file, const std::string& until) {
-  if (opened_.size() > rules_.files_remembered) *this = Loader(std::move(rules_));
+std::vector<LoadStep> Loader::search_from(const fs::path& file, const std::string& until, size_t requesters) {
+  if (objects_.size() > rules_.files_remembered) *this = Loader(std::move(rules_));
   Object* first = open(fs::absolute(file));
   // The kernel tells a program its real path, whereas a library keeps the one by which it was opened.
   if (first != nullptr && first->linkage.program) first = open(first->file);
@@ -51,7 +51,7 @@ std::vector<LoadStep> Loader::load(const fs::path& file, const std::string& unti
   };
 
   add(nullptr, {first}, 0, no_step);
-  for (size_t step = 0; step < steps.size(); ++step) {
+  for (size_t step = 0; step < std::min(steps.size(), requesters); ++step) {
     Object* requester = fresh[step];
     if (requester == nullptr) continue;
     const bool uses_rpaths = !requester->linkage.has_runpath;

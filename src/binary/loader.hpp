@@ -52,7 +52,11 @@ class Loader {
 
   /// All that loading `file` looks for, in order. Empty if it is not a program or library. Stops at `until`, if some
   /// object needs that name. The steps point into the loader.
-  std::vector<LoadStep> load(const fs::path& file, const std::string& until = {});
+  std::vector<LoadStep> load(const fs::path& file, const std::string& until = {}) {
+    return search_from(file, until, size_t(-1));
+  }
+  /// Only the first step, and those for the file's own DT_NEEDED entries.
+  std::vector<LoadStep> load_direct(const fs::path& file) { return search_from(file, {}, 1); }
 
  private:
   struct Object;
@@ -76,6 +80,7 @@ class Loader {
     size_t seen_in = 0;
   };
 
+  std::vector<LoadStep> search_from(const fs::path& file, const std::string& until, size_t requesters);
   Name* intern(const std::string& text);
   Object* open(const fs::path& path);
   const fs::path& real_directory(const fs::path& directory);

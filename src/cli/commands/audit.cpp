@@ -1,0 +1,184 @@
+#include "audit/audit.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <CLI/CLI.hpp>
+
+#include "audit/bill_of_materials.hpp"
+#include "audit/integrity_check.hpp"
+#include "audit/tree_audit.hpp"
+#include "build/builder.hpp"
+#include "build/workshop.hpp"
+#include "cli/command.hpp"
+#include "cli/context.hpp"
+#include "cli/installed.hpp"
+
+namespace cairn {
+namespace {
+
+std::string count_findings(size_t count) {
+  return count == 0 ? "no findings" : fmt::format("{} finding{}", count, count == 1 ? "" : "s");
+}
+
+/// The audit of one installed package, with what is found by looking at its files alone.
+struct Reaudit {
+  const Node* node = nullptr;
+  AuditResult result;
+  TreeReport tree;
+};
+
+Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTargets& gpus) {
+  const std::string spec = job.node.name + "/" + job.node.hash;
+  const fs::path record = records_of(job.prefix()) / "files.json";
+  Reaudit audit{&job.node};
+  Findings& findings = audit.result.findings;
+  if (!fs::exists(record)) {
+    findings.push_back({"missing-file", record, "it is missing", "an installed package", "install it again"});
+    return audit;
+  }
+  const auto compare = [&](const Json& recorded) { return check_integrity(job.prefix(), recorded, spec); };
+  findings = decode_document(read_file(record), record, compare);
+  // Files that somebody has altered are not run.
+  if (findings.empty()) {
+    Prober prober(job, sandbox);
+    const auto probe = [&](const Strings& argv) { return prober.run(argv); };
+    audit.result = audit_package({job.plan, job.node, job.prefixes, job.site, {}, kept_logs(job.prefix()), probe});
+  }
+  if (job.node.instructions.device_code) audit.tree = audit_tree(job.prefix(), gpus);
+  for (const Finding& finding : audit.tree.findings) {
+    if (finding.check == "gpu-match") findings.push_back(finding);
+  }
+  return audit;
+}
+
+void print_reaudits(const std::vector<Reaudit>& audits) {
+  for (const Reaudit& audit : audits) {
+    print(fmt::format("{}: {}\n", audit.node->label(), count_findings(audit.result.findings.size())));
+    print(audit.tree.files_text() + format_findings(audit.result.findings));
+    std::map<std::pair<std::string, std::string>, size_t> waivers;
+    for (const WaivedFinding& waived : audit.result.waived) ++waivers[{waived.finding.check, waived.reason}];
+    for (const auto& [waiver, count] : waivers) {
+      print(fmt::format("  {} waived [{}]: {}\n", count_findings(count), waiver.first, waiver.second));
+    }
+  }
+}
+
+Json reaudits_json(const std::vector<Reaudit>& audits) {
+  Json findings = Json::array();
+  Json files = Json::array();
+  Json packages = Json::array();
+  for (const Reaudit& audit : audits) {
+    for (const Finding& finding : audit.result.findings) {
+      findings.push_back(finding.json());
+      findings.back()["package"] = audit.node->name;
+    }
+    for (const Json& file : audit.tree.files_json()) files.push_back(file);
+    packages.push_back({{"name", audit.node->name}, {"hash", audit.node->hash}, {"evidence", audit.result.evidence}});
+  }
+  return {{"findings", findings}, {"files", files}, {"packages", packages}};
+}
+
+void print_tree_report(const TreeReport& report) {
+  const std::string files = report.files_text();
+  print(files.empty() ? "no AMD device code was found\n" : files);
+  if (!report.host_libraries.empty()) print("libraries from outside:\n");
+  for (const auto& [name, path] : report.host_libraries) {
+    print(fmt::format("  {:<23} {}\n", name, path.empty() ? "not on this host" : path.string()));
+  }
+  print(format_findings(report.findings) + count_findings(report.findings.size()) + "\n");
+}
+
+class AuditCommand : public Command {
+ public:
+  About about() const override {
+    return {"audit", "Check an installed package, or the GPU code in any file or tree",
+            "cairn audit --path /opt/rocm --gpu gfx90a"};
+  }
+
+  void declare(CLI::App& app) override {
+    CLI::Option* spec =
+        app.add_option("spec", words_, "A package, checked with all it needs to run")->type_name("SPEC");
+    CLI::Option* path = app.add_option("--path", path_, "Any file or directory")->type_name("P")->excludes(spec);
+    app.add_option("--gpu", gpus_, "The GPUs that the code must run on; for --path, this machine's by default")
+        ->type_name("TARGET")
+        ->allow_extra_args(false);
+    app.add_option("--sbom", bill_, "Print the package's bill of materials instead")
+        ->transform(CLI::IsMember({"cyclonedx", "spdx"}, CLI::ignore_case))
+        ->excludes(path);
+  }
+
+  int run(Context& context) override {
+    if (!path_.empty()) return audit_path(context);
+    if (words_.empty()) throw malformed("there is nothing to audit").with_hint("give a spec, or --path P");
+    const GpuTargets gpus = named_gpus(context);
+    const Store store(context.site());
+    const Installation installation = pick_package(store, one_spec_from(words_));
+    const Plan plan = recorded_plan(installation.prefix);
+    const Node& root = plan.at(installation.package.name);
+    if (bill_.empty()) return audit_packages(context, plan, store.prefixes(plan), root, gpus);
+    print(json_text((bill_ == "spdx" ? spdx_bill : cyclonedx_bill)(plan, root, installation.time)));
+    return 0;
+  }
+
+ private:
+  /// Devices, so any mixture is in order, even one that no single compiler call accepts.
+  GpuTargets named_gpus(Context& context) const {
+    GpuTargets gpus;
+    for (const std::string& name : split(join(gpus_, ","), ",; \t")) {
+      const bool native = lower(name) == "native";
+      for (const GpuTarget& gpu : parse_gpu_targets(name, native ? context.site().host.gpus : GpuTargets())) {
+        if (std::ranges::count(gpus, gpu) == 0) gpus.push_back(gpu);
+      }
+    }
+    if (gpus.empty() && !gpus_.empty()) throw malformed("--gpu names no GPU").with_hint("try --gpu gfx90a");
+    return gpus;
+  }
+
+  int audit_path(Context& context) const {
+    const TreeReport report = audit_tree(path_, gpus_.empty() ? context.site().host.gpus : named_gpus(context));
+    if (context.options().json) {
+      Json libraries = Json::object();
+      for (const auto& [name, path] : report.host_libraries)
+        libraries[name] = path.empty() ? Json() : Json(path.string());
+      print_json({{"findings", findings_json(report.findings)},
+                  {"files", report.files_json()},
+                  {"host_libraries", libraries}});
+    } else {
+      print_tree_report(report);
+    }
+    if (report.gpus.empty() && !report.files_text().empty()) {
+      context.report()({Event::Kind::note, "", "no GPU is known here; --gpu TARGET says whether the code runs on one"});
+    }
+    return report.findings.empty() ? 0 : 1;
+  }
+
+  static int audit_packages(Context& context, const Plan& plan, const Prefixes& prefixes, const Node& root,
+                            const GpuTargets& gpus) {
+    const Sandbox sandbox(context.site());
+    Nodes nodes = plan.runtime_dependencies(root);
+    nodes.push_back(&root);
+    std::vector<Reaudit> audits;
+    for (const Node* node : nodes) {
+      if (node->action == Action::external) continue;
+      audits.push_back(audit_installed({plan, *node, prefixes, context.site()}, sandbox, gpus));
+    }
+    if (context.options().json) {
+      print_json(reaudits_json(audits));
+    } else {
+      print_reaudits(audits);
+    }
+    return std::ranges::all_of(audits, [](const Reaudit& audit) { return audit.result.passed(); }) ? 0 : 1;
+  }
+
+  Strings words_;
+  fs::path path_;
+  Strings gpus_;
+  std::string bill_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> audit_command() { return std::make_unique<AuditCommand>(); }
+
+}  // namespace cairn
