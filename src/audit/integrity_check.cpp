@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/hash.hpp"
+#include "base/text.hpp"
 #include "binary/file_walk.hpp"
 
 namespace cairn {
