@@ -1,0 +1,10 @@
+# A user's project in the older style, with hipcc as the C++ compiler. It names no path or GPU target.
+cmake_minimum_required(VERSION 3.21)
+set(CMAKE_CXX_COMPILER hipcc)
+project(hello LANGUAGES CXX)
+find_package(hip REQUIRED)
+if(NOT GPU_TARGETS STREQUAL "gfx90a")
+  message(FATAL_ERROR "find_package(hip) chose the targets '${GPU_TARGETS}'")
+endif()
+add_executable(gpu_hello "${SOURCE}")
+target_link_libraries(gpu_hello PRIVATE hip::device)

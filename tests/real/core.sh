@@ -1,0 +1,215 @@
+#!/bin/bash
+# Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
+# Usage: core.sh ROOT. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
+# shellcheck disable=SC2317 # The checks are called by name.
+set -u
+
+top=$(cd "$(dirname "$0")/../.." && pwd)
+root=$(realpath -m "${1:?usage: core.sh ROOT}")
+tool=$(realpath "${CAIRN:-$top/cairn}")
+spec=(rocm amdgpu_target=gfx90a ^llvm+prebuilt)
+work=$(mktemp -d)
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
+cd "$work" || exit
+passed=0 failed=0
+
+cairn() { "$tool" --root "$root" "$@"; }
+
+# Runs a check in a directory and a shell of its own, where any failing command ends it.
+check() {
+  local description=$1 directory status
+  directory=$(mktemp -d -p "$work")
+  (
+    set -eo pipefail
+    cd "$directory"
+    "${@:2}"
+  ) >"$directory.log" 2>&1
+  status=$?
+  if ((status == 0)); then
+    passed=$((passed + 1))
+    echo "ok      $description"
+  else
+    failed=$((failed + 1))
+    echo "FAILED  $description"
+    tail -n 25 "$directory.log" | sed 's/^/        /'
+  fi
+}
+
+finish() {
+  echo "$passed passed, $failed failed"
+  exit $((failed > 0))
+}
+
+expect() {
+  [[ $2 == "$3" ]] && return
+  echo "$1: expected '$3', got '$2'"
+  return 1
+}
+
+expect_targets() {
+  local found
+  found=$(cairn audit --json --path "$PWD/$1" | grep -o 'gfx[0-9a-z]*' | sort -u | paste -sd,)
+  expect "the GPU code in $1" "$found" "$2"
+}
+
+# Where the kernel has AMD's driver, a program must give the right result; elsewhere it must say "no device".
+expect_run() {
+  local status=0
+  env -i "$@" || status=$?
+  expect "the status of $1" "$status" "$([[ -e /dev/kfd ]] && echo 0 || echo 77)"
+}
+
+expect_program() {
+  expect_targets "$1" gfx90a
+  expect_run "./$1"
+}
+
+start_lmod() {
+  module() { eval "$("${LMOD_CMD:-/usr/share/lmod/lmod/libexec/lmod}" bash "$@")"; }
+  module use "$root/modules/lua"
+}
+
+start_tcl() {
+  module() { eval "$(tclsh "$modulecmd" bash "$@")"; }
+  module use "$root/modules/tcl"
+}
+
+# Debian's two module systems cannot be installed together, so the second is unpacked here.
+find_modulecmd() {
+  local candidate
+  for candidate in "${MODULECMD-}" /usr/lib/*/modulecmd.tcl /usr/share/Modules/libexec/modulecmd.tcl; do
+    [[ -f $candidate ]] && echo "$candidate" && return
+  done
+  apt-get download -qq environment-modules >&2 && dpkg -x environment-modules_*.deb modules
+  echo "$work"/modules/usr/lib/*/modulecmd.tcl
+}
+
+with_module() {
+  set +u
+  "start_$1"
+  module load rocm
+  expect "hipcc" "$(command -v hipcc)" "$ROCM_PATH/bin/hipcc"
+  "${@:2}"
+}
+
+hello() {
+  hipcc "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  expect_program gpu_hello
+}
+
+converted_cuda() {
+  cp "$top/recipes/rocm/mm.cu" .
+  hipify-perl --inplace mm.cu
+  hipcc mm.cu -o mm
+  expect_program mm
+}
+
+runtime_compilation() {
+  hipcc "$top/recipes/hip/runtime_compile.cpp" -o rtc -lhiprtc
+  expect_run AMD_COMGR_CACHE=0 ./rtc gfx90a | tee output
+  grep 'compiled a kernel for gfx' output
+}
+
+cmake_project() {
+  cmake -S "$top/tests/real/cmake-$1" -B . "-DSOURCE=$top/recipes/hip/gpu_hello.cpp"
+  cmake --build .
+  expect_program gpu_hello
+}
+
+shape() {
+  expect "the version" "$(cat "$ROCM_PATH/.info/version")" 6.4.3
+  expect "the platform" "$(hipconfig --platform)" amd
+  ls "$ROCM_PATH"/{bin/amdclang++,bin/rocm-smi,llvm/bin/clang++,include/hip/hip_runtime.h,lib/libamdhip64.so}
+}
+
+unloading() {
+  set +u
+  "start_$1"
+  # The module systems keep their own records in the environment.
+  visible() { env | grep -vE '^(_|LOADEDMODULES=|LMOD_|MODULES_)' | sort; }
+  visible >before
+  module load rocm
+  command -v hipcc
+  module unload rocm
+  visible | diff before -
+}
+
+empty_environment() {
+  env -i "$stack/bin/hipcc" "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  expect_program gpu_hello
+}
+
+foreign_environment() {
+  mkdir bin
+  printf '#!/bin/sh\ntouch "%s/nvcc-ran"\n' "$PWD" >bin/nvcc
+  chmod +x bin/nvcc
+  PATH=$PWD/bin:$PATH CUDA_PATH=$PWD ROCM_PATH=$PWD HIP_PATH=$PWD "$stack/bin/hipcc" "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  test ! -e nvcc-ran
+  expect_program gpu_hello
+}
+
+bare_clang() {
+  "$stack/bin/amdclang++" -x hip "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  expect_program gpu_hello
+}
+
+named_target() {
+  "$stack/bin/hipcc" --offload-arch=gfx1100 "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  expect_targets gpu_hello gfx1100
+}
+
+nothing_to_rebuild() {
+  cairn list --json >before
+  cairn plan --json "${spec[@]}" >plan
+  expect "packages to build" "$(grep -c '"action": *"build"' plan)" 0
+  cairn install "${spec[@]}"
+  cairn list --json | diff before -
+}
+
+# Arguments: the status and a pattern of the message, then the recipe's only source.
+refused() {
+  local status=0
+  mkdir -p repo/sample root
+  printf 'summary = "A sample"\n[[versions]]\nversion = "1"\nsources = [{ %s }]\n[build]\nsystem = "copy"\n' "$3" \
+    >repo/sample/recipe.toml
+  "$tool" --root root --repo repo install sample 2>message || status=$?
+  cat message
+  expect "the status" "$status" "$1"
+  grep -qE "$2" message
+  expect "what is installed" "$(find root -path 'root/store*/*' -name '*sample*')" ""
+}
+
+unwritable_root() {
+  mkdir -m 555 root
+  refused 1 'root.*(ermission|writ)|writ.*root' "url = \"file://$work/sample.tar\", sha256 = \"$sample_sum\""
+}
+
+check "install ${spec[*]}" cairn install "${spec[@]}"
+((failed == 0)) || finish
+stack=$(cairn location --stack "${spec[@]}")
+modulecmd=$(find_modulecmd)
+
+for system in lmod tcl; do
+  check "$system: the tree is shaped like /opt/rocm" with_module $system shape
+  check "$system: hipcc builds a program for gfx90a" with_module $system hello
+  check "$system: a CUDA program builds after hipify-perl" with_module $system converted_cuda
+  check "$system: hiprtc compiles a kernel" with_module $system runtime_compilation
+  check "$system: CMake's enable_language(HIP)" with_module $system cmake_project language
+  check "$system: CMake's find_package(hip)" with_module $system cmake_project package
+  check "$system: unloading restores the environment" unloading $system
+done
+check "hipcc works with an empty environment" empty_environment
+check "hipcc ignores nvcc and another ROCM_PATH" foreign_environment
+check "amdclang++ builds for the stack's target" bare_clang
+check "--offload-arch replaces the stack's target" named_target
+check "cairn test passes" cairn test "${spec[@]}"
+check "a second install builds nothing" nothing_to_rebuild
+
+tar -cf sample.tar -C "$top" LICENSE
+sample_sum=$(sha256sum sample.tar | cut -c1-64)
+wrong_sum=$(echo other | sha256sum | cut -c1-64)
+check "a wrong checksum is refused" refused 1 "$sample_sum" "url = \"file://$work/sample.tar\", sha256 = \"$wrong_sum\""
+check "a missing source is named" refused 1 'absent\.tar' "url = \"file://$work/absent.tar\", sha256 = \"$wrong_sum\""
+check "a bad recipe is refused" refused 2 'recipe\.toml:4:' "link = \"file://$work/sample.tar\""
+check "an unwritable root is refused" unwritable_root
+finish
