@@ -10,15 +10,16 @@ namespace cairn {
 /// The arguments of every command that starts from a plan.
 struct RequestArguments {
   Strings words;
-  fs::path lock;        ///< Read in place of solving if there are no specs; otherwise the plan is written to it.
+  fs::path lock;        ///< Read in place of solving.
   fs::path stack_file;  ///< Lists further specs.
   bool untested = false;
   bool fresh = false;
   bool unsigned_caches = false;
   bool merge_xnack = false;
-  Strings sources;  ///< Each `NAME=DIR`.
+  bool writes_lock = false;  ///< Set by `plan`: given specs too, the lock file receives their plan.
+  Strings sources;           ///< Each `NAME=DIR`.
 
-  /// SPEC..., --lock, --file, --untested, --fresh, --merge-xnack and --source.
+  /// SPEC..., --lock, --file, --untested, --fresh, --unsigned, --merge-xnack and --source.
   void declare(CLI::App& app);
 };
 

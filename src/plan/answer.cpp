@@ -33,7 +33,7 @@ Literals stale_packages(const Problem& problem, const Search& search, const Plan
     const Candidate& package = *problem.find(node.name);
     const auto* installed = taken_among(package.installed, search);
     if (!installed || installed->value.hash == node.hash) continue;
-    if (package.demanded(&PackageSpec::hash)) throw outdated_pin(installed->value);
+    if (package.requested(&PackageSpec::hash)) throw outdated_pin(installed->value);
     stale.push_back(installed->taken);
   }
   return stale;

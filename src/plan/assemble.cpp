@@ -38,7 +38,7 @@ class Assembler {
 
   Plan run() {
     plan_.gpu_targets = problem_.default_gpu_targets;
-    for (const std::string& name : question_.demands.roots) {
+    for (const std::string& name : question_.terms.roots) {
       const Candidate& root = provider_of(*problem_.find(name));
       if (std::ranges::count(plan_.roots, root.name) == 0) plan_.roots.push_back(root.name);
       add(root);
@@ -93,14 +93,15 @@ class Assembler {
 
   void prepare_build(const Candidate& package, Node& node) {
     if (!compiles_nothing(node.instructions.build)) {
-      node.target_flags = cpu_target_named(node.target).flags_for(node.compiler.name, node.compiler.version).value_or("");
+      node.target_flags =
+          cpu_target_named(node.target).flags_for(node.compiler.name, node.compiler.version).value_or("");
     }
     const auto& checkouts = question_.request.checkouts;
     if (const auto checkout = checkouts.find(node.name); checkout != checkouts.end()) {
       node.instructions.sources = {checkout->second};
     }
-    const auto pin = question_.demands.pinned.find(node.name);
-    const bool is_pinned = pin != question_.demands.pinned.end();
+    const auto pin = question_.terms.pinned.find(node.name);
+    const bool is_pinned = pin != question_.terms.pinned.end();
     node.flags = is_pinned ? pin->second.flags : flags_for_package(package);
     if (is_pinned) node.gpu_targets = pin->second.gpu_targets;
     give_gpu_targets(package, node);
@@ -109,13 +110,14 @@ class Assembler {
   /// The request's flags replace the site's, name by name.
   StringMap flags_for_package(const Candidate& package) const {
     StringMap flags;
-    for (const Demand* demand : package.demands) {
-      for (const auto& [name, value] : demand->asks.flags) {
+    for (const Term* term : package.terms) {
+      for (const auto& [name, value] : term->asks.flags) {
         if (flags[name] != value) flags[name] = trim(flags[name] + " " + value);
       }
     }
     for (const std::string& name : {package.name, std::string("all")}) {
-      for (const Spec* wish : wishes_for(question_.site, name)) flags.insert(wish->root.flags.begin(), wish->root.flags.end());
+      for (const Spec* wish : wishes_for(question_.site, name))
+        flags.insert(wish->root.flags.begin(), wish->root.flags.end());
     }
     std::erase_if(flags, [](const auto& flag) { return flag.second.empty(); });
     return flags;

@@ -23,8 +23,9 @@ std::vector<const Compiler*> compilers_in_play(const Problem& problem, const Sit
     throw failure("no compiler was found on PATH, and none is declared")
         .with_hint("load a compiler's module, or declare gcc, clang or aocc in a file given to --config");
   }
-  if (const PackageSpec* asked = problem.candidates.front()->demanded(&PackageSpec::compiler)) {
-    std::ranges::stable_partition(compilers, [&](const Compiler* c) { return is_described_by(*c, *asked->compiler); });
+  if (const PackageSpec* asked = problem.candidates.front()->requested(&PackageSpec::compiler)) {
+    std::stable_partition(compilers.begin(), compilers.end(),
+                          [&](const Compiler* c) { return is_described_by(*c, *asked->compiler); });
   }
   return compilers;
 }
@@ -44,9 +45,9 @@ std::vector<const CpuTarget*> targets_in_play(const Problem& problem, const Site
     }
   };
 
-  for (const Demand& demand : question.demands.list) add_named(demand.asks.target, demand.place);
+  for (const Term& term : question.terms.list) add_named(term.asks.target, term.place);
   add(*defaults.target);
-  for (const auto& [name, package] : question.demands.pinned) add(cpu_target_named(package.target));
+  for (const auto& [name, package] : question.terms.pinned) add(cpu_target_named(package.target));
   for (const Spec* wish : wishes_for(question.site, "all")) add_named(wish->root.target, wish->place);
   for (const Candidate* package : problem.candidates) {
     for (const Spec* wish : wishes_for(question.site, package->name)) add_named(wish->root.target, wish->place);
@@ -82,7 +83,8 @@ void lay_out_origins(Formula& formula, Candidate& package, const std::vector<Ext
 void lay_out_versions(Formula& formula, Candidate& package) {
   std::vector<Version> versions;
   for (const VersionRule& rule : package.recipe->versions) versions.push_back(rule.version);
-  std::ranges::stable_partition(versions, [&](const Version& v) { return !package.recipe->find_version(v)->untested; });
+  std::stable_partition(versions.begin(), versions.end(),
+                        [&](const Version& v) { return !package.recipe->find_version(v)->untested; });
   for (const auto& external : package.externals) {
     const std::optional<Version> version = external.value->spec.root.versions.single();
     if (!version) throw malformed("an external needs exactly one version").at(external.value->spec.place);
@@ -99,7 +101,8 @@ void lay_out_versions(Formula& formula, Candidate& package) {
 VariantChoice variant_choice(Formula& formula, const Candidate& package, const VariantRule& rule) {
   VariantChoice choice{.rule = &rule, .exists = rule.when.str().empty() ? package.present : formula.variable(true)};
   Strings values = rule.kind == VariantRule::Kind::boolean ? Strings{"false", "true"} : rule.values();
-  std::ranges::stable_partition(values, [&](const std::string& value) { return rule.defaults.contains(value); });
+  std::stable_partition(values.begin(), values.end(),
+                        [&](const std::string& value) { return rule.defaults.contains(value); });
   if (rule.kind != VariantRule::Kind::multi) {
     choice.values = choice_among(formula, choice.exists, values);
     return choice;

@@ -95,7 +95,7 @@ Literal Conditions::has_value(const Candidate& package, const std::string& varia
 }
 
 Literal Conditions::leads(const Candidate& top, const Candidate& bottom) {
-  if (top.is_root && !bottom.is_root && problem_.question.demands.roots.size() == 1) return bottom.present;
+  if (top.is_root && !bottom.is_root && problem_.question.terms.roots.size() == 1) return bottom.present;
   if (!above(bottom).contains(&top)) return never;
   if (const auto known = chains_.find({&top, &bottom}); known != chains_.end()) return known->second;
 

@@ -59,8 +59,8 @@ void encode_variant(Problem& problem, Conditions& conditions, const Candidate& p
   }
 
   // Values that a request lists take the place of the defaults.
-  const bool is_listed = std::ranges::any_of(package.demands, [&](const Demand* demand) {
-    return demand->asks.variants.contains(variant.name) || demand->asks.propagated.contains(variant.name);
+  const bool is_listed = std::ranges::any_of(package.terms, [&](const Term* term) {
+    return term->asks.variants.contains(variant.name) || term->asks.propagated.contains(variant.name);
   });
   for (const auto& value : choice.values) {
     const Literal available = encode_availability(problem, conditions, package, variant, value);
@@ -98,7 +98,8 @@ Rule rule_for_link(const Candidate& package, const Link& link) {
   }
   std::string text = "depends on " + link.rule->spec.str();
   if (!link.rule->forward.empty()) text += " with the same " + join(link.rule->forward, ", ");
-  Rule rule{.place = link.rule->place, .text = qualified(text, *link.when, link.rule->reason), .asks = link.rule->spec.root};
+  Rule rule{
+      .place = link.rule->place, .text = qualified(text, *link.when, link.rule->reason), .asks = link.rule->spec.root};
   if (const auto error = plain_mismatch(*link.to, rule.asks)) {
     rule.headline = error->what();
     rule.advice = error->hint();
@@ -137,6 +138,16 @@ void encode_conflict(Problem& problem, Conditions& conditions, const Candidate& 
   if (!name.empty() && name != package.name) clash.dependencies.push_back(std::exchange(clash.root, {}));
   problem.formula.imply({rule, package.built, conditions.matches(package, conflict.when)},
                         -conditions.matches(package, clash));
+}
+
+void encode_own_requirement(Problem& problem, Conditions& conditions, const Candidate& package,
+                            const ConflictRule& need) {
+  Rule rule{.place = need.place,
+            .text = qualified("requires " + need.spec.str(), need.when, need.reason),
+            .asks = need.spec.root};
+  rule.asks.name = package.name;
+  problem.formula.imply({problem.state(std::move(rule)), package.built, conditions.matches(package, need.when)},
+                        conditions.matches(package, need.spec));
 }
 
 void encode_providers(Problem& problem, Conditions& conditions, const Candidate& package) {
@@ -197,6 +208,9 @@ void encode_recipes(Problem& problem, Conditions& conditions) {
     for (VariantChoice& choice : package->variants) encode_variant(problem, conditions, *package, choice);
     for (Link& link : package->links) encode_link(problem, conditions, *package, link);
     for (const ConflictRule& rule : package->recipe->conflicts) encode_conflict(problem, conditions, *package, rule);
+    for (const ConflictRule& rule : package->recipe->requirements) {
+      encode_own_requirement(problem, conditions, *package, rule);
+    }
     for (const CaseRule& rule : package->recipe->cases) {
       package->conditions[rule.when.str()] = conditions.matches(*package, rule.when);
     }

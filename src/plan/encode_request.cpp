@@ -9,18 +9,19 @@ namespace {
 void require_known_package(const Problem& problem, const std::string& name) {
   const Catalog& catalog = problem.question.catalog;
   const Candidate* package = problem.find(name);
-  if (package ? package->recipe || package->is_virtual() : catalog.find(name) || !catalog.providers(name).empty()) return;
+  if (package ? package->recipe || package->is_virtual() : catalog.find(name) || !catalog.providers(name).empty())
+    return;
   throw unknown_package(catalog, name);
 }
 
 bool is_overridden(const Candidate& package, const std::string& variant) {
-  return std::ranges::any_of(package.demands, [&](const Demand* d) { return d->asks.variants.contains(variant); });
+  return std::ranges::any_of(package.terms, [&](const Term* d) { return d->asks.variants.contains(variant); });
 }
 
 /// `++x` goes to every package in or under `top` that has such a variant, unless the request sets it there.
-void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top, const Demand& demand, Literal rule) {
-  const std::string& variant = demand.asks.propagated.begin()->first;
-  const PackageSpec asks{.variants = demand.asks.propagated};
+void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top, const Term& term, Literal rule) {
+  const std::string& variant = term.asks.propagated.begin()->first;
+  const PackageSpec asks{.variants = term.asks.propagated};
   Strings known;
   bool applies = false;
   for (const Candidate* package : reachable_from(top)) {
@@ -37,23 +38,23 @@ void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top
       .with_hint(std::ranges::count(known, variant) > 0 ? "" : suggestion(variant, known));
 }
 
-void encode_demand(Problem& problem, Conditions& conditions, const Demand& demand) {
-  require_known_package(problem, demand.asks.name);
-  const Candidate& root = *problem.find(demand.root);
-  Candidate* package = problem.find(demand.asks.name);
+void encode_term(Problem& problem, Conditions& conditions, const Term& term) {
+  require_known_package(problem, term.asks.name);
+  const Candidate& root = *problem.find(term.root);
+  Candidate* package = problem.find(term.asks.name);
   const Literal reached = !package ? never : package == &root ? always : conditions.leads(root, *package);
 
-  Rule rule = demand.rule();
-  if (reached == never) rule.headline = fmt::format("{} does not depend on {}", root.name, demand.asks.name);
-  if (const auto error = package ? plain_mismatch(*package, demand.asks) : std::nullopt) throw Error(*error);
+  Rule rule = term.rule();
+  if (reached == never) rule.headline = fmt::format("{} does not depend on {}", root.name, term.asks.name);
+  if (const auto error = package ? plain_mismatch(*package, term.asks) : std::nullopt) throw Error(*error);
   const Literal in_force = problem.state(std::move(rule));
   problem.formula.imply({in_force}, reached);
   if (!package) return;
 
-  if (!demand.asks.propagated.empty()) {
-    encode_propagation(problem, conditions, *package, demand, in_force);
-  } else if (demand.asks.amdgpu_target.empty()) {
-    problem.formula.imply({in_force}, conditions.matches(*package, demand.asks, Conditions::Families::exact));
+  if (!term.asks.propagated.empty()) {
+    encode_propagation(problem, conditions, *package, term, in_force);
+  } else if (term.asks.amdgpu_target.empty()) {
+    problem.formula.imply({in_force}, conditions.matches(*package, term.asks, Conditions::Families::exact));
   }
 }
 
@@ -74,13 +75,13 @@ void encode_checkouts(Problem& problem) {
 }  // namespace
 
 void encode_request(Problem& problem, Conditions& conditions) {
-  const Demands& demands = problem.question.demands;
-  for (const std::string& root : demands.roots) require_known_package(problem, root);
-  for (const Demand& demand : demands.list) {
+  const Terms& terms = problem.question.terms;
+  for (const std::string& root : terms.roots) require_known_package(problem, root);
+  for (const Term& term : terms.list) {
     try {
-      encode_demand(problem, conditions, demand);
+      encode_term(problem, conditions, term);
     } catch (const Error& error) {
-      throw error.at(demand.place);
+      throw error.at(term.place);
     }
   }
   encode_checkouts(problem);

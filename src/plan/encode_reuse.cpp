@@ -10,7 +10,7 @@ std::vector<InstalledPackage> installed_as(const Question& question, const Candi
   std::vector<InstalledPackage> found;
   const Request& request = question.request;
   if (request.installed.named && !request.fresh) found = request.installed.named(package.name);
-  if (const auto pin = question.demands.pinned.find(package.name); pin != question.demands.pinned.end()) {
+  if (const auto pin = question.terms.pinned.find(package.name); pin != question.terms.pinned.end()) {
     if (std::ranges::count(found, pin->second.hash, &InstalledPackage::hash) == 0) found.push_back(pin->second);
   }
 

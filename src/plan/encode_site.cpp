@@ -51,9 +51,10 @@ void encode_external(Problem& problem, Conditions& conditions, const Candidate& 
   facts.versions = VersionSet::exactly(facts.versions.single().value_or(Version()));
   const Variants declared = std::exchange(facts.variants, {});
 
-  const Literal rule = problem.state({.origin = Rule::Origin::machine,
-                                      .place = spec.place,
-                                      .text = fmt::format("declares {} at {}", spec.str(), external.value->prefix.string())});
+  const Literal rule =
+      problem.state({.origin = Rule::Origin::machine,
+                     .place = spec.place,
+                     .text = fmt::format("declares {} at {}", spec.str(), external.value->prefix.string())});
   problem.formula.imply({rule, external.taken}, conditions.matches(package, facts, Conditions::Families::exact));
   for (const VariantChoice& choice : package.variants) {
     const auto stated = declared.find(choice.rule->name);
@@ -145,9 +146,9 @@ void encode_architecture(Problem& problem, const Candidate& example) {
     options.pop_back();
   }
 
-  const std::vector<Demand>& demands = problem.question.demands.list;
-  const bool is_asked = std::ranges::any_of(
-      demands, [](const Demand& demand) { return !demand.asks.target.empty() || !demand.asks.hash.empty(); });
+  const std::vector<Term>& terms = problem.question.terms.list;
+  const bool is_asked =
+      std::ranges::any_of(terms, [](const Term& term) { return !term.asks.target.empty() || !term.asks.hash.empty(); });
   const SiteDefaults defaults = defaults_of(problem.question.site);
   Rule rule{.origin = Rule::Origin::machine, .place = {"cairn"}, .text = "one plan is for one CPU family"};
   if (!is_asked) {

@@ -37,7 +37,8 @@ GpuTargets members_to_build(const Plan& plan, const Node& node, const GpuTarget&
   GpuTargets members;
   for (const std::string& name : generic.facts().members()) {
     const GpuProcessor& member = *find_gpu_processor(name);
-    if (can_be_built_for(plan, node, member)) members.push_back(GpuTarget::of(member, generic.sramecc(), generic.xnack()));
+    if (can_be_built_for(plan, node, member))
+      members.push_back(GpuTarget::of(member, generic.sramecc(), generic.xnack()));
   }
   return members;
 }

@@ -10,9 +10,12 @@ namespace cairn {
 namespace {
 
 Json compiler_json(const Compiler& compiler) {
-  return {{"name", compiler.name},        {"version", compiler.version.str()},
-          {"cc", compiler.cc.string()},   {"cxx", compiler.cxx.string()},
-          {"fc", compiler.fc.string()},   {"flags", compiler.flags},
+  return {{"name", compiler.name},
+          {"version", compiler.version.str()},
+          {"cc", compiler.cc.string()},
+          {"cxx", compiler.cxx.string()},
+          {"fc", compiler.fc.string()},
+          {"flags", compiler.flags},
           {"gcc_install_dir", compiler.gcc_install_dir.string()}};
 }
 
@@ -99,7 +102,8 @@ void require_whole_graph(const Plan& plan) {
   std::set<std::string> seen;
   for (const Node& node : plan.nodes) {
     for (const Edge& edge : node.edges) {
-      if (!seen.contains(edge.name)) throw malformed("{} needs {}, which is not listed before it", node.name, edge.name);
+      if (!seen.contains(edge.name))
+        throw malformed("{} needs {}, which is not listed before it", node.name, edge.name);
     }
     if (!seen.insert(node.name).second) throw malformed("{} is listed twice", node.name);
   }
@@ -162,7 +166,8 @@ Plan parse_lock(std::string_view text, const std::string& origin) {
     for (const Node& node : plan.nodes) {
       if (hash_of(hash_record(plan, node)) == node.hash) continue;
       throw malformed("the entry for {} does not fit its hash, so it has been edited", node.label())
-          .with_hint("change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
+          .with_hint(
+              "change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
     }
     return plan;
   });

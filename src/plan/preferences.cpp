@@ -59,11 +59,11 @@ class Chooser {
                             ? found->second
                             : Heritage{defaults_.compilers.front(), defaults_.target,
                                        defaults_.compiler_wish != nullptr, defaults_.target_wish != nullptr};
-    if (const PackageSpec* asked = package.demanded(&PackageSpec::target)) {
+    if (const PackageSpec* asked = package.requested(&PackageSpec::target)) {
       if (!heritage.target->is_within(asked->target)) heritage.target = targets_named_in(asked->target).at(0);
       heritage.target_is_asked = true;
     }
-    if (const PackageSpec* asked = package.demanded(&PackageSpec::compiler)) {
+    if (const PackageSpec* asked = package.requested(&PackageSpec::compiler)) {
       const auto fits = [&](const Compiler* compiler) { return is_described_by(*compiler, *asked->compiler); };
       const auto best = std::ranges::find_if(defaults_.compilers, fits);
       if (!fits(heritage.compiler) && best != defaults_.compilers.end()) heritage.compiler = *best;
@@ -79,7 +79,7 @@ class Chooser {
 
     const Compiler* compiler = choose_compiler(package, heritage);
     const CpuTarget* target = choose_target(package, *heritage.target);
-    if (package.demanded(&PackageSpec::compiler) || (package.is_root && !package.recipe->prefer_compiler)) {
+    if (package.requested(&PackageSpec::compiler) || (package.is_root && !package.recipe->prefer_compiler)) {
       heritage.compiler = compiler;
     }
     if (target->family != heritage.target->family) heritage.target = target;
@@ -98,14 +98,15 @@ class Chooser {
 
   void settle_variant(const VariantChoice& choice) {
     for (const auto& value : choice.values) {
-      const bool is_extra = choice.rule->kind == VariantRule::Kind::multi && !choice.rule->defaults.contains(value.value);
+      const bool is_extra =
+          choice.rule->kind == VariantRule::Kind::multi && !choice.rule->defaults.contains(value.value);
       search_.prefer(is_extra ? -value.taken : value.taken);
     }
   }
 
   void choose_installed(const Candidate& package, const Heritage& heritage) {
     const auto is_acceptable = [&](const InstalledPackage& installed) {
-      const bool own_choice = package.recipe->prefer_compiler || package.demanded(&PackageSpec::compiler);
+      const bool own_choice = package.recipe->prefer_compiler || package.requested(&PackageSpec::compiler);
       if (heritage.compiler_is_asked && !own_choice && installed.compiler != heritage.compiler->str()) return false;
       if (!heritage.target_is_asked) return heritage.target->runs_code_for(installed.target);
       return std::ranges::any_of(defaults_.compilers, [&](const Compiler* compiler) {

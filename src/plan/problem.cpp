@@ -23,15 +23,15 @@ const VariantChoice* Candidate::find_variant(const std::string& variant) const {
 
 Problem::Problem(const Question& asked) : question(asked) {
   // The order of discovery is reversed below, and the first root is to have the first say.
-  const Strings& roots = question.demands.roots;
+  const Strings& roots = question.terms.roots;
   for (auto root = roots.rbegin(); root != roots.rend(); ++root) discover(*root).is_root = true;
   std::ranges::reverse(candidates);
 
   for (Candidate* package : candidates) {
     for (const Link& link : package->links) link.to->dependents.push_back(package);
   }
-  for (const Demand& demand : question.demands.list) {
-    if (Candidate* package = find(demand.asks.name)) package->demands.push_back(&demand);
+  for (const Term& term : question.terms.list) {
+    if (Candidate* package = find(term.asks.name)) package->terms.push_back(&term);
   }
   lay_out_choices(*this);
 }

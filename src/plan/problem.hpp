@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "plan/demand.hpp"
 #include "plan/formula.hpp"
+#include "plan/terms.hpp"
 #include "recipe/catalog.hpp"
 #include "target/cpu_target.hpp"
 
@@ -20,7 +20,7 @@ struct Question {
   const Request& request;
   const Catalog& catalog;
   const Site& site;
-  Demands demands;
+  Terms terms;
   std::set<std::string> waived;  ///< The keys of the site's rules that are to be ignored.
 };
 
@@ -73,7 +73,7 @@ struct Candidate {
   Alternatives<const CpuTarget*> targets;
   Alternatives<InstalledPackage> installed;  ///< Best first.
 
-  std::vector<const Demand*> demands;
+  std::vector<const Term*> terms;
   Literals site_wishes;                       ///< Best first.
   std::map<std::string, Literal> conditions;  ///< The `when` of each of its cases, by its text.
   Alternatives<GpuTarget> gpu_targets;        ///< Those that reach it. Each literal stands for the wish for one.
@@ -82,12 +82,12 @@ struct Candidate {
 
   bool is_virtual() const { return !recipe && !links.empty(); }
   const VariantChoice* find_variant(const std::string& variant) const;
-  /// The last demand on it that fills in `field`, or null.
+  /// The last term on it that fills in `field`, or null.
   template <typename Field>
-  const PackageSpec* demanded(Field PackageSpec::*field) const {
+  const PackageSpec* requested(Field PackageSpec::*field) const {
     const PackageSpec* found = nullptr;
-    for (const Demand* demand : demands) {
-      if (is_set(demand->asks.*field)) found = &demand->asks;
+    for (const Term* term : terms) {
+      if (is_set(term->asks.*field)) found = &term->asks;
     }
     return found;
   }

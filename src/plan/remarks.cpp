@@ -62,6 +62,17 @@ void remark_on_trust(Plan& plan, const Node& node, const Candidate& package, con
                                    node.label(), assumed.str()));
 }
 
+/// Relocations on x86-64 and Arm reach 2 GiB, and a library holds the code of all its targets.
+void remark_on_link_limit(Plan& plan, const Node& node) {
+  constexpr double near_limit_mb = 0.75 * 2048;
+  const double megabytes = node.instructions.cost.target_code_mb * static_cast<double>(node.gpu_targets.size());
+  if (megabytes < near_limit_mb) return;
+  plan.notes.push_back(
+      fmt::format("{} will hold about {} of GPU code, and a library over 2 GiB does not link; "
+                  "build for fewer targets, or for generic ones",
+                  node.name, format_size(static_cast<Bytes>(megabytes) * mebibyte)));
+}
+
 void remark_on_members(Plan& plan, const Candidate& package, const Search& search) {
   std::set<std::string> names;
   for (const Link& link : package.links) {
@@ -86,11 +97,13 @@ void add_remarks(Plan& plan, const Problem& problem, const Search& search, const
       remark_on_lost_defaults(plan, node, package, spoken);
     }
     remark_on_members(plan, package, search);
+    remark_on_link_limit(plan, node);
   }
 
   if (const GpuTargets merged = merge_gpu_modes(plan.gpu_targets); merged != plan.gpu_targets) {
-    plan.notes.push_back(fmt::format("{} serves the same GPUs as {} with less build time and size; --merge-xnack uses it",
-                                     format_gpu_targets(merged), format_gpu_targets(plan.gpu_targets)));
+    plan.notes.push_back(
+        fmt::format("{} serves the same GPUs as {} with less build time and size; --merge-xnack uses it",
+                    format_gpu_targets(merged), format_gpu_targets(plan.gpu_targets)));
   }
 }
 

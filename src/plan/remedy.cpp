@@ -11,8 +11,8 @@ using Concessions = std::vector<Rule>;
 Question conceding(Question question, const Concessions& concessions) {
   for (const Rule& rule : concessions) {
     question.waived.insert(rule.key());
-    std::erase_if(question.demands.list, [&](const Demand& demand) { return demand.rule().key() == rule.key(); });
-    if (!rule.asks.hash.empty()) question.demands.pinned.clear();
+    std::erase_if(question.terms.list, [&](const Term& term) { return term.rule().key() == rule.key(); });
+    if (!rule.asks.hash.empty()) question.terms.pinned.clear();
   }
   return question;
 }
@@ -35,8 +35,8 @@ std::optional<Plan> plan_if_any(const Question& question) {
 /// The rules that the user can give up, in the order in which to try: the request's last words first.
 Concessions possible_concessions(const Question& question, const Contradiction& contradiction) {
   // Nobody is helped by a plan for no GPU at all.
-  const bool has_one_gpu = std::ranges::count_if(question.demands.list, [](const Demand& demand) {
-                             return !demand.asks.amdgpu_target.empty();
+  const bool has_one_gpu = std::ranges::count_if(question.terms.list, [](const Term& term) {
+                             return !term.asks.amdgpu_target.empty();
                            }) == 1;
   Concessions rules;
   for (const Rule::Origin origin : {Rule::Origin::request, Rule::Origin::site}) {
@@ -45,17 +45,17 @@ Concessions possible_concessions(const Question& question, const Contradiction& 
     }
   }
   // The machine is what it is, so its target goes only if nothing else will do.
-  std::ranges::stable_partition(rules, [](const Rule& rule) { return rule.asks.target.empty(); });
+  std::stable_partition(rules.begin(), rules.end(), [](const Rule& rule) { return rule.asks.target.empty(); });
   return rules;
 }
 
 std::string concession_text(const Question& question, const Rule& rule) {
   if (rule.origin == Rule::Origin::site) return "remove the rule at " + rule.place.str();
-  const auto is_on_same = [&](const Demand& demand) { return demand.asks.name == rule.asks.name; };
+  const auto is_on_same = [&](const Term& term) { return term.asks.name == rule.asks.name; };
   const bool is_dependency = rule.text.starts_with('^');
   PackageSpec aspect = rule.asks;
   aspect.name.clear();
-  if (is_dependency && (aspect.str().empty() || std::ranges::count_if(question.demands.list, is_on_same) == 1)) {
+  if (is_dependency && (aspect.str().empty() || std::ranges::count_if(question.terms.list, is_on_same) == 1)) {
     return "drop " + rule.text;
   }
   return fmt::format("drop {} from {}{}", aspect.str(), is_dependency ? "^" : "", rule.asks.name);
@@ -80,7 +80,8 @@ std::string remedy_text(const Question& question, const Concessions& concessions
   Strings changes;
   Strings outcomes;
   for (const Rule& rule : concessions) {
-    for (auto [list, text] : {std::pair(&changes, concession_text(question, rule)), {&outcomes, outcome_text(plan, rule)}}) {
+    for (auto [list, text] :
+         {std::pair(&changes, concession_text(question, rule)), {&outcomes, outcome_text(plan, rule)}}) {
       if (std::ranges::count(*list, text) == 0) list->push_back(text);
     }
   }
@@ -105,8 +106,8 @@ std::string nearest_release_for(const Question& question, const Rule& rule, cons
   if (!recipe || rule.origin != Rule::Origin::request || rule.asks.versions.is_any()) return "";
   for (const Version& version : versions_around(*recipe, rule.asks.versions)) {
     Question changed = question;
-    for (Demand& demand : changed.demands.list) {
-      if (demand.rule().key() == rule.key()) demand.asks.versions = VersionSet::exactly(version);
+    for (Term& term : changed.terms.list) {
+      if (term.rule().key() == rule.key()) term.asks.versions = VersionSet::exactly(version);
     }
     if (const auto plan = plan_if_any(changed)) {
       return fmt::format("the nearest release that has {} is {}", processor, outcome_text(*plan, rule));

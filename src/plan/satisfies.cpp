@@ -16,7 +16,8 @@ bool has_variants(const Node& node, const Variants& asked) {
   return std::ranges::all_of(asked, [&](const auto& variant) {
     const auto own = node.variants.find(variant.first);
     if (own == node.variants.end()) return false;
-    return std::ranges::includes(own->second, variant.second) || (own->second.empty() && variant.second == Values{"none"});
+    return std::ranges::includes(own->second, variant.second) ||
+           (own->second.empty() && variant.second == Values{"none"});
   });
 }
 
@@ -32,7 +33,8 @@ bool was_built_for(const Node& node, const GpuTarget& asked) {
 bool has_gpu_targets(const Nodes& packages, const std::string& list) {
   if (list.empty() || is_upstream_list(list)) return true;
   return std::ranges::all_of(parse_gpu_targets(list), [&](const GpuTarget& asked) {
-    return std::ranges::all_of(packages, [&](const Node* n) { return n->gpu_targets.empty() || was_built_for(*n, asked); });
+    return std::ranges::all_of(packages,
+                               [&](const Node* n) { return n->gpu_targets.empty() || was_built_for(*n, asked); });
   });
 }
 
@@ -59,7 +61,8 @@ bool fits_description(const Plan& plan, const Node& node, const PackageSpec& spe
 }  // namespace
 
 bool satisfies(const Plan& plan, const Node& node, const Spec& spec) {
-  return fits_description(plan, node, spec.root) && std::ranges::all_of(spec.dependencies, [&](const PackageSpec& part) {
+  return fits_description(plan, node, spec.root) &&
+         std::ranges::all_of(spec.dependencies, [&](const PackageSpec& part) {
            return std::ranges::any_of(plan.all_dependencies(node),
                                       [&](const Node* below) { return fits_description(plan, *below, part); });
          });

@@ -37,8 +37,9 @@ std::string headline_for(const Contradiction& rules, const Strings& roots) {
 }
 
 Conflict worded(const Question& question, Contradiction rules) {
-  std::ranges::stable_partition(rules, [](const Rule& rule) { return rule.origin == Rule::Origin::request; });
-  Conflict conflict{.headline = headline_for(rules, question.demands.roots), .hint = find_remedy(question, rules)};
+  std::stable_partition(rules.begin(), rules.end(),
+                        [](const Rule& rule) { return rule.origin == Rule::Origin::request; });
+  Conflict conflict{.headline = headline_for(rules, question.terms.roots), .hint = find_remedy(question, rules)};
   for (const Rule& rule : rules) {
     conflict.rules.push_back({rule.place, rule.text});
     if (conflict.hint.empty()) conflict.hint = rule.advice;
@@ -49,8 +50,8 @@ Conflict worded(const Question& question, Contradiction rules) {
 }  // namespace
 
 std::variant<Plan, Conflict> solve(const Request& request, const Catalog& catalog, const Site& site) {
-  const Question question{request, catalog, site, demands_of(request, site)};
-  if (question.demands.roots.empty()) throw malformed("the request names no package");
+  const Question question{request, catalog, site, terms_of(request, site)};
+  if (question.terms.roots.empty()) throw malformed("the request names no package");
   auto result = answer(question);
   if (Plan* plan = std::get_if<Plan>(&result)) return std::move(*plan);
   return worded(question, std::get<Contradiction>(std::move(result)));

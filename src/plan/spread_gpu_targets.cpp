@@ -10,7 +10,7 @@ namespace {
 struct GpuWish {
   Candidate* top = nullptr;
   std::string list;
-  Rule rule;  ///< Empty for a demand, which has its own.
+  Rule rule;  ///< Empty for a term, which has its own.
 };
 
 using GpuField = std::string PackageSpec::*;
@@ -34,8 +34,8 @@ std::optional<GpuWish> site_gpu_wish(const Question& question, const std::string
 GpuWish fallback_gpu_wish(const Question& question, const Candidate& root, GpuField field) {
   for (const bool on_roots : {true, false}) {
     Strings lists;
-    for (const Demand& demand : question.demands.list) {
-      if (demand.is_on_root() == on_roots && !(demand.asks.*field).empty()) lists.push_back(demand.asks.*field);
+    for (const Term& term : question.terms.list) {
+      if (term.is_on_root() == on_roots && !(term.asks.*field).empty()) lists.push_back(term.asks.*field);
     }
     if (!lists.empty()) return {.list = join(lists, ",")};
   }
@@ -43,7 +43,7 @@ GpuWish fallback_gpu_wish(const Question& question, const Candidate& root, GpuFi
     if (const auto wish = site_gpu_wish(question, name, field)) return *wish;
   }
   GpuTargets local = question.site.host.gpus;
-  for (const auto& [name, package] : question.demands.pinned) {
+  for (const auto& [name, package] : question.terms.pinned) {
     if (!package.gpu_targets.empty()) local = package.gpu_targets;
   }
   return {.list = format_gpu_targets(local), .rule = {.origin = Rule::Origin::machine, .place = {"this host"}}};
@@ -52,10 +52,10 @@ GpuWish fallback_gpu_wish(const Question& question, const Candidate& root, GpuFi
 std::vector<GpuWish> gpu_wishes(const Problem& problem, GpuField field) {
   std::vector<GpuWish> wishes;
   for (Candidate* package : problem.candidates) {
-    for (const Demand* demand : package->demands) {
-      if (!(demand->asks.*field).empty()) wishes.push_back({package, demand->asks.*field});
+    for (const Term* term : package->terms) {
+      if (!(term->asks.*field).empty()) wishes.push_back({package, term->asks.*field});
     }
-    if (package->is_root && !package->demanded(field)) {
+    if (package->is_root && !package->requested(field)) {
       wishes.push_back(fallback_gpu_wish(problem.question, *package, field));
       wishes.back().top = package;
     }
@@ -103,10 +103,10 @@ void spread_gpu_targets(Problem& problem) {
     }
   }
   problem.default_gpu_targets = joint_gpu_targets(on_roots, request);
-  for (const Demand& demand : problem.question.demands.list) {
-    if (demand.asks.amdgpu_target.empty() || demand.asks.amdgpu_target == "upstream") continue;
-    const auto entry = wanted.find(GpuTarget::parse(demand.asks.amdgpu_target).processor());
-    if (entry != wanted.end()) problem.formula.imply({problem.state(demand.rule())}, entry->second);
+  for (const Term& term : problem.question.terms.list) {
+    if (term.asks.amdgpu_target.empty() || term.asks.amdgpu_target == "upstream") continue;
+    const auto entry = wanted.find(GpuTarget::parse(term.asks.amdgpu_target).processor());
+    if (entry != wanted.end()) problem.formula.imply({problem.state(term.rule())}, entry->second);
   }
 
   for (const auto& [package, words] : spread_gpu_wishes(wishes)) {

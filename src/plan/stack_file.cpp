@@ -5,7 +5,8 @@
 namespace cairn {
 
 std::vector<Spec> parse_stack_file(std::string_view text, const std::string& origin) {
-  constexpr const char* example = R"(a stack file is TOML, such as: specs = ["rocm amdgpu_target=gfx90a", "openmpi+rocm"])";
+  constexpr const char* example =
+      R"(a stack file is TOML, such as: specs = ["rocm amdgpu_target=gfx90a", "openmpi+rocm"])";
   TomlValue document;
   try {
     document = TomlValue::parse(text, origin);

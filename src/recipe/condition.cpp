@@ -33,6 +33,7 @@ std::vector<const Spec*> conditions_of(const Recipe& recipe) {
   std::vector<const Spec*> conditions;
   for (const DependencyRule& rule : recipe.dependencies) conditions.push_back(&rule.when);
   for (const ConflictRule& rule : recipe.conflicts) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
+  for (const ConflictRule& rule : recipe.requirements) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
   for (const ProvidesRule& rule : recipe.provides) conditions.push_back(&rule.when);
   for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
   for (const VersionRule& rule : recipe.versions) {

@@ -96,6 +96,7 @@ struct Recipe {
   std::vector<VariantRule> variants;
   std::vector<DependencyRule> dependencies;
   std::vector<ConflictRule> conflicts;
+  std::vector<ConflictRule> requirements;  ///< Turned round: it cannot be built where `when` holds and `spec` does not.
   std::vector<ProvidesRule> provides;
   Instructions common;  ///< What stands outside versions, variants and cases, such as `summary` and `[external]`.
   std::vector<CaseRule> cases;

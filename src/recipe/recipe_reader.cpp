@@ -150,6 +150,7 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
     recipe.dependencies.push_back(read_dependency_rule(value, recipe));
   }
   for (const TomlValue& value : document.list_at("conflicts")) recipe.conflicts.push_back(read_conflict_rule(value));
+  for (const TomlValue& value : document.list_at("requires")) recipe.requirements.push_back(read_conflict_rule(value));
   for (const TomlValue& value : document.list_at("provides")) recipe.provides.push_back(read_provides_rule(value));
 
   Instructions every_case = recipe.common;
@@ -164,11 +165,10 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
 Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<ReleaseDocument>& releases,
                    RecipeFiles files) {
   document.check_format();
-  document.allow_only({"format",        "summary",         "license",   "homepage", "notice",
-                       "device_code",   "depends",         "conflicts", "provides", "programs",
-                       "external_only", "prefer_compiler", "proof",     "waive",    "versions",
-                       "resources",     "variants",        "build",     "cases",    "stack",
-                       "module",        "checks",          "gpu",       "cost",     "external"});
+  document.allow_only({"format",    "summary",  "license",   "homepage", "notice",        "device_code",     "depends",
+                       "conflicts", "requires", "provides",  "programs", "external_only", "prefer_compiler", "proof",
+                       "waive",     "versions", "resources", "variants", "build",         "cases",           "stack",
+                       "module",    "checks",   "gpu",       "cost",     "external"});
   Recipe recipe{.name = name, .place = document.place(), .files = std::move(files)};
   read_recipe_facts(document, recipe);
   read_recipe_rules(document, recipe);

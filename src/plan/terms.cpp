@@ -1,4 +1,4 @@
-#include "plan/demand.hpp"
+#include "plan/terms.hpp"
 
 #include <algorithm>
 
@@ -25,11 +25,11 @@ InstalledPackage the_one_installed(const Inventory& inventory, const PackageSpec
   return found.front();
 }
 
-void pin_with_dependencies(Demands& demands, const Inventory& inventory, const InstalledPackage& package) {
-  if (!demands.pinned.emplace(package.name, package).second) return;
+void pin_with_dependencies(Terms& terms, const Inventory& inventory, const InstalledPackage& package) {
+  if (!terms.pinned.emplace(package.name, package).second) return;
   for (const auto& [name, hash] : package.dependencies) {
     for (const InstalledPackage& below : installed_under(inventory, hash)) {
-      pin_with_dependencies(demands, inventory, below);
+      pin_with_dependencies(terms, inventory, below);
     }
   }
 }
@@ -41,12 +41,12 @@ std::string canonical_gpu_list(const std::string& list, const Request& request, 
   return format_gpu_targets(request.merge_xnack ? merge_gpu_modes(targets) : targets);
 }
 
-PackageSpec made_definite(PackageSpec spec, Demands& demands, const Request& request, const Site& site) {
+PackageSpec made_definite(PackageSpec spec, Terms& terms, const Request& request, const Site& site) {
   if (!spec.hash.empty()) {
     const InstalledPackage package = the_one_installed(request.installed, spec);
     spec.name = package.name;
     spec.hash = package.hash;
-    pin_with_dependencies(demands, request.installed, package);
+    pin_with_dependencies(terms, request.installed, package);
   }
   if (spec.name.empty()) {
     throw malformed("'{}' names no package", spec.str()).with_hint("a spec starts with a name, as in ucx+rocm");
@@ -56,24 +56,24 @@ PackageSpec made_definite(PackageSpec spec, Demands& demands, const Request& req
   return spec;
 }
 
-void add_demands_of(const Spec& spec, Demands& demands, const Request& request, const Site& site) {
-  const PackageSpec root = made_definite(spec.root, demands, request, site);
-  if (std::ranges::find(demands.roots, root.name) == demands.roots.end()) demands.roots.push_back(root.name);
-  for (const PackageSpec& aspect : aspects_of(root)) demands.list.push_back({root.name, aspect, spec.place});
+void add_terms_of(const Spec& spec, Terms& terms, const Request& request, const Site& site) {
+  const PackageSpec root = made_definite(spec.root, terms, request, site);
+  if (std::ranges::find(terms.roots, root.name) == terms.roots.end()) terms.roots.push_back(root.name);
+  for (const PackageSpec& aspect : aspects_of(root)) terms.list.push_back({root.name, aspect, spec.place});
 
   for (const PackageSpec& written : spec.dependencies) {
-    const PackageSpec dependency = made_definite(written, demands, request, site);
+    const PackageSpec dependency = made_definite(written, terms, request, site);
     std::vector<PackageSpec> aspects = aspects_of(dependency);
     if (aspects.empty()) aspects.push_back(dependency);
-    for (const PackageSpec& aspect : aspects) demands.list.push_back({root.name, aspect, spec.place});
+    for (const PackageSpec& aspect : aspects) terms.list.push_back({root.name, aspect, spec.place});
   }
 }
 
 }  // namespace
 
-std::string Demand::str() const { return (is_on_root() ? "" : "^") + asks.str(); }
+std::string Term::str() const { return (is_on_root() ? "" : "^") + asks.str(); }
 
-Rule Demand::rule() const { return {.origin = Rule::Origin::request, .place = place, .text = str(), .asks = asks}; }
+Rule Term::rule() const { return {.origin = Rule::Origin::request, .place = place, .text = str(), .asks = asks}; }
 
 std::vector<PackageSpec> aspects_of(const PackageSpec& spec) {
   std::vector<PackageSpec> aspects;
@@ -92,16 +92,16 @@ std::vector<PackageSpec> aspects_of(const PackageSpec& spec) {
   return aspects;
 }
 
-Demands demands_of(const Request& request, const Site& site) {
-  Demands demands;
+Terms terms_of(const Request& request, const Site& site) {
+  Terms terms;
   for (const Spec& spec : request.specs) {
     try {
-      add_demands_of(spec, demands, request, site);
+      add_terms_of(spec, terms, request, site);
     } catch (const Error& error) {
       throw error.at(spec.place);
     }
   }
-  return demands;
+  return terms;
 }
 
 }  // namespace cairn

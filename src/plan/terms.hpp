@@ -11,7 +11,7 @@
 namespace cairn {
 
 /// The smallest thing that a request can ask, so that a conflict blames no more than it must.
-struct Demand {
+struct Term {
   std::string root;
   PackageSpec asks;  ///< A name, and at most one version range, variant value, compiler, target, flag or hash.
   Place place;
@@ -23,14 +23,14 @@ struct Demand {
 };
 
 /// A request, taken apart.
-struct Demands {
+struct Terms {
   Strings roots;
-  std::vector<Demand> list;
+  std::vector<Term> list;
   std::map<std::string, InstalledPackage> pinned;  ///< What each `/hash` stands for, and all that is under it.
 };
 
 /// Looks hashes up, and writes GPU targets in their canonical form.
-Demands demands_of(const Request& request, const Site& site);
+Terms terms_of(const Request& request, const Site& site);
 
 /// One spec for each thing that `spec` says of its package.
 std::vector<PackageSpec> aspects_of(const PackageSpec& spec);

@@ -1,0 +1,74 @@
+#include "cli/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "schedule/agenda.hpp"
+#include "schedule/demand.hpp"
+
+namespace cairn {
+namespace {
+
+/// As many as the cores and the memory allow.
+int jobs_at_once(const Demand& demand, const Site& site) {
+  const Bytes fitting = demand.sizes.compile == 0 ? site.jobs : site.memory / demand.sizes.compile;
+  return static_cast<int>(std::clamp<Bytes>(fitting, 1, site.jobs));
+}
+
+}  // namespace
+
+Estimate estimate_for(const Plan& plan, const Site& site) {
+  Estimate estimate;
+  std::map<std::string, double> finished_after;
+  for (const Node* node : pending_nodes(plan)) {
+    if (node->action != Action::build) continue;
+    const Demand demand = expected_demand(*node, site);
+    const std::string& system = node->instructions.build.system;
+    if (system == "bundle" || (system == "merge" && demand.cpu_seconds == 0)) continue;
+    ++estimate.builds;
+    if (demand.cpu_seconds == 0) estimate.unmeasured.push_back(node->name);
+    estimate.cpu_seconds += demand.cpu_seconds;
+    estimate.job_memory = std::max({estimate.job_memory, demand.sizes.compile, demand.sizes.link});
+    estimate.stage = std::max(estimate.stage, demand.stage);
+    estimate.installed += demand.installed;
+    estimate.inodes += node->instructions.cost.inodes;
+
+    double start = 0;
+    for (const Node* input : plan.all_dependencies(*node)) start = std::max(start, finished_after[input->name]);
+    const double end = finished_after[node->name] = start + demand.wall_seconds(jobs_at_once(demand, site));
+    estimate.wall_seconds = std::max(estimate.wall_seconds, end);
+  }
+  // The longest chain sets the time, unless the cores cannot get through the work that fast.
+  estimate.wall_seconds = std::max(estimate.wall_seconds, estimate.cpu_seconds / site.jobs);
+  return estimate;
+}
+
+std::string estimate_text(const Estimate& estimate, const Site& site) {
+  if (estimate.builds == estimate.unmeasured.size()) return "";
+  std::string text = fmt::format("time:   about {} with -j {} ({} of CPU)\n", format_duration(estimate.wall_seconds),
+                                 site.jobs, format_duration(estimate.cpu_seconds));
+  if (estimate.job_memory > 0) {
+    text += fmt::format(
+        "memory: {} for the largest job{}\n", format_size(estimate.job_memory),
+        estimate.job_memory > site.memory ? ", which is over the limit of " + format_size(site.memory) : "");
+  }
+  if (estimate.installed > 0 || estimate.stage > 0) {
+    text += fmt::format("disk:   {} and {:.0f} inodes installed; {} for the largest build tree\n",
+                        format_size(estimate.installed), estimate.inodes, format_size(estimate.stage));
+  }
+  if (!estimate.unmeasured.empty()) text += "not measured, so not counted: " + join(estimate.unmeasured, ", ") + "\n";
+  return text;
+}
+
+Json estimate_json(const Estimate& estimate) {
+  return {{"wall_seconds", std::lround(estimate.wall_seconds)},
+          {"cpu_seconds", std::lround(estimate.cpu_seconds)},
+          {"job_memory_bytes", estimate.job_memory},
+          {"stage_bytes", estimate.stage},
+          {"installed_bytes", estimate.installed},
+          {"inodes", std::lround(estimate.inodes)},
+          {"unmeasured", estimate.unmeasured}};
+}
+
+}  // namespace cairn

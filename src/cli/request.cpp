@@ -1,0 +1,129 @@
+#include "cli/request.hpp"
+
+#include <map>
+#include <memory>
+
+#include <CLI/CLI.hpp>
+
+#include "build/tools.hpp"
+#include "cache/binary_cache.hpp"
+#include "cli/context.hpp"
+#include "plan/lock_file.hpp"
+#include "plan/stack_file.hpp"
+#include "recipe/catalog.hpp"
+#include "source/tree_hash.hpp"
+#include "store/store.hpp"
+
+namespace cairn {
+namespace {
+
+std::pair<std::string, Source> checkout_from(const std::string& argument) {
+  const size_t equals = argument.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == argument.size()) {
+    throw malformed("--source takes NAME=DIR, not '{}'", argument);
+  }
+  const fs::path directory = argument.substr(equals + 1);
+  if (!fs::is_directory(directory)) throw failure("--source {}: {} is not a directory", argument, directory.string());
+  const fs::path path = fs::canonical(directory);
+  return {lower(argument.substr(0, equals)),
+          {.kind = Source::Kind::directory, .location = path.string(), .tree = tree_hash(path)}};
+}
+
+/// Reuse and hints solve several times over, and must not go back to the file system each time.
+template <typename Answer>
+std::function<Answer(const std::string&)> remembering(std::function<Answer(const std::string&)> ask) {
+  return [ask = std::move(ask), known = std::make_shared<std::map<std::string, Answer>>()](const std::string& key) {
+    const auto found = known->find(key);
+    return (found != known->end() ? found : known->emplace(key, ask(key)).first)->second;
+  };
+}
+
+void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
+  const Store store(site);
+  store.mark_installed(plan);
+  if (!site.caches.empty()) BinaryCache(site, signatures).mark(plan, store.prefixes(plan));
+}
+
+Plan solved_plan(const RequestArguments& arguments, Context& context) {
+  const Request request = request_from(arguments, context);
+  auto result = solve(request, Catalog(context.site().repositories), context.site());
+  if (const Conflict* conflict = std::get_if<Conflict>(&result)) throw conflict->error();
+  return std::get<Plan>(std::move(result));
+}
+
+void write_lock_file(const fs::path& path, const Plan& plan) {
+  // --lock and --file are easily mixed up, and a stack file is somebody's work.
+  if (const std::string old = read_file_if_present(path).value_or(""); !old.empty() && !contains(old, "\"roots\"")) {
+    throw failure("{} exists and is not a lock file", path.string())
+        .with_hint("give --lock another name; a stack file goes to --file");
+  }
+  publish_file(fs::absolute(path), lock_text(plan));
+}
+
+Plan unmarked_plan(const RequestArguments& arguments, Context& context) {
+  if (arguments.lock.empty()) return solved_plan(arguments, context);
+  const bool has_specs = !arguments.words.empty() || !arguments.stack_file.empty();
+  if (has_specs && arguments.writes_lock) {
+    Plan plan = solved_plan(arguments, context);
+    write_lock_file(arguments.lock, plan);
+    return plan;
+  }
+  if (has_specs || arguments.fresh || arguments.merge_xnack || !arguments.sources.empty()) {
+    throw malformed("a lock file holds every choice already, so nothing more can be asked beside it")
+        .with_hint("'cairn plan SPEC --lock FILE' writes a new one");
+  }
+  return parse_lock(read_file(arguments.lock), arguments.lock.string());
+}
+
+}  // namespace
+
+void RequestArguments::declare(CLI::App& app) {
+  app.add_option("spec", words, "What to plan, such as ucx@1.13+rocm ^llvm+prebuilt")->type_name("SPEC");
+  app.add_option("--file", stack_file, "A stack file, which lists specs")->type_name("FILE");
+  app.add_option("--lock", lock,
+                 writes_lock ? "Write the plan to a lock file; without specs, show the one that it holds"
+                             : "Take the plan from a lock file")
+      ->type_name("FILE");
+  app.add_flag("--untested", untested, "Allow what cairn has never built to the end");
+  app.add_flag("--fresh", fresh, "Choose as if nothing were installed");
+  app.add_flag("--unsigned", unsigned_caches, "Accept cached packages without a trusted signature");
+  app.add_flag("--merge-xnack", merge_xnack, "Build gfx90a in place of gfx90a:xnack- and gfx90a:xnack+");
+  app.add_option("--source", sources, "Build a package from a local checkout")
+      ->type_name("NAME=DIR")
+      ->allow_extra_args(false);
+}
+
+Request request_from(const RequestArguments& arguments, Context& context) {
+  Request request{.untested = arguments.untested, .fresh = arguments.fresh, .merge_xnack = arguments.merge_xnack};
+  if (!arguments.stack_file.empty()) {
+    request.specs = parse_stack_file(read_file(arguments.stack_file), arguments.stack_file.string());
+  }
+  if (!arguments.words.empty() || request.specs.empty()) {
+    for (Spec& spec : specs_from(arguments.words)) request.specs.push_back(std::move(spec));
+  }
+  for (const std::string& argument : arguments.sources) {
+    const auto [entry, is_first] = request.checkouts.insert(checkout_from(argument));
+    if (!is_first) throw malformed("--source is given twice for {}", entry->first);
+  }
+
+  const Site& site = context.site();
+  const Inventory installed = Store(site).inventory();
+  request.installed = {remembering(installed.named), remembering(installed.hashed)};
+  request.host_has =
+      remembering<bool>([&site](const std::string& name) { return find_host_tool(name, site).has_value(); });
+  return request;
+}
+
+std::variant<Plan, Conflict> try_plan(const Request& request, Context& context) {
+  auto result = solve(request, Catalog(context.site().repositories), context.site());
+  if (Plan* plan = std::get_if<Plan>(&result)) mark_actions(*plan, context.site(), Signatures::required);
+  return result;
+}
+
+Plan plan_from(const RequestArguments& arguments, Context& context) {
+  Plan plan = unmarked_plan(arguments, context);
+  mark_actions(plan, context.site(), arguments.unsigned_caches ? Signatures::ignored : Signatures::required);
+  return plan;
+}
+
+}  // namespace cairn
