@@ -160,8 +160,8 @@ named_target() {
 
 nothing_to_rebuild() {
   cairn list --json >before
-  cairn plan --json "${spec[@]}" >plan
-  expect "packages to build" "$(grep -c '"action": *"build"' plan)" 0
+  cairn plan --json "${spec[@]}" >nodes
+  expect "packages to build" "$(grep -c '"action": *"build"' nodes)" 0
   cairn install "${spec[@]}"
   cairn list --json | diff before -
 }
