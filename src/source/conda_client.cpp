@@ -17,11 +17,11 @@ void CondaClient::fetch(const Source& source, const fs::path& file) {
   const fs::path& state = state_ ? state_->path() : state_.emplace(setting_.scratch, "conda").path();
   const fs::path packages = state / "pkgs";
   make_directories(packages);
-  const TemporaryDirectory unused(state, "env");
-  setting_.output_of(
-      {program, "create", "--yes", "--quiet", "--download-only", "--no-deps", "--override-channels", "--channel",
-       "conda-forge", "--prefix", unused.path() / "env", source.location},
-      {{"CONDA_PKGS_DIRS", packages}, {"CONDA_REGISTER_ENVS", "false"}, {"MAMBA_REGISTER_ENVS", "false"}});
+  // An empty environment is made by hand, since micromamba 2.9 lists each one that it creates in the user's home.
+  write_file(state / "env" / "conda-meta" / "history", "");
+  setting_.output_of({program, "install", "--yes", "--quiet", "--download-only", "--no-deps", "--override-channels",
+                      "--channel", "conda-forge", "--prefix", state / "env", source.location},
+                     {{"CONDA_PKGS_DIRS", packages}});
 
   // Some clients sort their downloads into directories by channel.
   const std::string stem = join(split(source.location, "="), "-");

@@ -34,6 +34,9 @@ class CurlTransfer {
     const CURLcode code = curl_easy_perform(handle_.get());
     if (thrown_) std::rethrow_exception(thrown_);
     if (request_.stop.stop_requested()) throw failure("the download was stopped");
+    if (const long tunnel = number(CURLINFO_HTTP_CONNECTCODE); code != CURLE_OK && tunnel >= 300) {
+      return {Kind::unreachable, fmt::format("the proxy answers with HTTP status {}", tunnel)};
+    }
     if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR) return judge_status(number(CURLINFO_RESPONSE_CODE));
     return judge_failure(code);
   }
@@ -113,9 +116,6 @@ class CurlTransfer {
   }
 
   HttpResult judge_failure(CURLcode code) const {
-    if (const long tunnel = number(CURLINFO_HTTP_CONNECTCODE); tunnel >= 300) {
-      return {Kind::unreachable, fmt::format("the proxy answers with HTTP status {}", tunnel)};
-    }
     switch (code) {
       case CURLE_ABORTED_BY_CALLBACK:
         return {Kind::stalled, "the server stalls"};
