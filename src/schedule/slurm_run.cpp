@@ -81,8 +81,8 @@ SlurmRun::SlurmRun(const Plan& plan, const Site& site)
 void SlurmRun::prepare() const {
   const Store store(site_);
   store.open_for_writing();
-  store.access().make_directories(directory_);
-  store.access().publish(lock_file(), lock_text(plan_));
+  make_directories(directory_);
+  publish_file(lock_file(), lock_text(plan_));
   for (const fs::path& file : list_directory(directory_)) {
     if (file.extension() == ".out") remove_tree(file);
   }

@@ -48,8 +48,8 @@ class KeyCommand : public Command {
     const Store store(site);
     store.open_for_writing();
     fs::path file = trusted_key_file(store.root(), key);
-    store.access().make_directories(file.parent_path());
-    store.access().publish(file, key.pem());
+    make_directories(file.parent_path());
+    publish_file(file, key.pem());
     return file;
   }
 
