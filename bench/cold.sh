@@ -12,7 +12,8 @@ if [[ ${CCACHE:-} ]]; then
   echo "ccache = \"$work/ccache\"" >"$work/config.toml"
   options+=(--config "$work/config.toml")
 fi
-"$cairn" fetch "$@" --to "$work/mirror" --root "$work/fetched" --lock "$work/lock" >/dev/null
+"$cairn" plan "$@" --root "$work/fetched" --lock "$work/lock" >/dev/null
+"$cairn" fetch --to "$work/mirror" --root "$work/fetched" --lock "$work/lock" >/dev/null
 
 one_after_another() {
   for name in $("$cairn" plan --json --root "$work/second" "${options[@]}" | jq -r '.nodes[].name'); do

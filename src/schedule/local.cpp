@@ -137,7 +137,8 @@ fs::path write_trace(const Trace& trace, const Plan& plan, const Site& site) {
 }  // namespace
 
 LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& site, const Store& store,
-                            const LocalOptions& options, const Report& report, const std::stop_token& stop) {
+                            const SourceCache& sources, const LocalOptions& options, const Report& report,
+                            const std::stop_token& stop) {
   const Sandbox sandbox(site);
   if (!sandbox.seals()) {
     report({.kind = Event::Kind::warning,
@@ -148,7 +149,6 @@ LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& sit
   std::stop_source halt;
   const std::stop_callback forward(stop, [&] { halt.request_stop(); });
   const Prefixes prefixes = store.prefixes(plan);
-  const SourceCache sources(site, report);
   const BinaryCache cache(site, options.signatures);
   Trace trace;
   JobPool pool(site.jobs, site.memory);

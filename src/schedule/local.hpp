@@ -6,6 +6,7 @@
 #include "base/events.hpp"
 #include "cache/binary_cache.hpp"
 #include "schedule/trace.hpp"
+#include "source/source_cache.hpp"
 #include "store/store.hpp"
 
 namespace cairn {
@@ -22,9 +23,10 @@ struct LocalResult {
   fs::path trace;
 };
 
-/// Installs `work` on this machine, side by side, the longest remaining path first. Its sources are fetched.
+/// Installs `work` on this machine, side by side, the longest remaining path first. `sources` has fetched it.
 /// After a stop request it returns as soon as every process has ended; the stages stay, for the next run.
 LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& site, const Store& store,
-                            const LocalOptions& options, const Report& report, const std::stop_token& stop);
+                            const SourceCache& sources, const LocalOptions& options, const Report& report,
+                            const std::stop_token& stop);
 
 }  // namespace cairn

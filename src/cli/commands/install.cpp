@@ -92,12 +92,15 @@ class InstallCommand : public Command {
     if (!work.empty()) {
       for (const std::string& note : plan.notes) context.report()({.text = "note: " + note});
       check_before_building(plan, work, store.prefixes(plan), site, context.report());
-      fetch_sources(work, context, stop);
+      const SourceCache sources(site, context.report());
+      fetch_sources(work, sources, context.report(), stop);
       const bool complete = slurm_ ? install_on_slurm(plan, site, slurm_options(context), context.report(), stop)
-                                   : build_here(plan, work, store, context, stop);
+                                   : build_here(plan, work, store, sources, context, stop);
       if (!complete) return;
     }
-    if (only_.empty()) publish(plan, store, work.empty(), context);
+    if (!only_.empty()) return;
+    publish(plan, store, work.empty(), context);
+    unpin(store, slurm_run_name(plan, site));  // This may be the last job of a run that nobody follows.
   }
 
   Nodes work_in(const Plan& plan) const {
@@ -118,20 +121,21 @@ class InstallCommand : public Command {
     return work;
   }
 
-  static void fetch_sources(Nodes work, Context& context, const std::stop_token& stop) {
+  static void fetch_sources(Nodes work, const SourceCache& sources, const Report& report, const std::stop_token& stop) {
     std::erase_if(work, [](const Node* node) { return node->action != Action::build; });
     for (const Node* node : work) {
       const std::string& notice = node->instructions.notice;
-      if (!notice.empty()) context.report()({Event::Kind::note, node->label(), std::string(trim(notice))});
+      if (!notice.empty()) report({Event::Kind::note, node->label(), std::string(trim(notice))});
     }
-    SourceCache(context.site(), context.report()).fetch(work, stop);
+    sources.fetch(work, stop);
   }
 
-  bool build_here(const Plan& plan, const Nodes& work, const Store& store, Context& context,
+  bool build_here(const Plan& plan, const Nodes& work, const Store& store, const SourceCache& sources, Context& context,
                   const std::stop_token& stop) const {
     const LocalOptions options{keep_going_ || !only_.empty(),
                                request_.unsigned_caches ? Signatures::ignored : Signatures::required};
-    const LocalResult result = install_locally(plan, work, context.site(), store, options, context.report(), stop);
+    const LocalResult result =
+        install_locally(plan, work, context.site(), store, sources, options, context.report(), stop);
     if (result.summary.wall_seconds > 0) context.report()({.text = summary_text(result, context.site().jobs)});
     raise_failures(result, options.keep_going, context.report());
     return !stop.stop_requested();
