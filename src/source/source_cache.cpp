@@ -165,14 +165,18 @@ SourceCache::SourceCache(const Site& site, Report report)
       shared_(std::make_shared<SharedArchives>(site.stage)) {}
 
 void SourceCache::fetch(const Nodes& nodes, const std::stop_token& stop) const {
-  const std::vector<WantedSource> wanted = wanted_sources(nodes);
-  const Paths files = fetch_to_shelf(site_, wanted, site_.root / "sources", report_, stop);
-  for (size_t index = 0; index < wanted.size(); ++index) {
-    const std::vector<Source>& alternatives = wanted[index].alternatives;
-    const auto served = std::ranges::find_if(alternatives, [&](const Source& source) {
-      return std::ranges::count(stored_names(source), files[index].filename().string()) > 0;
-    });
-    if (served != alternatives.end()) shared_->expect(files[index], unpack_options_for(*served));
+  fetch_to_shelf(site_, wanted_sources(nodes), site_.root / "sources", report_, stop);
+}
+
+void SourceCache::expect(const Nodes& nodes) const {
+  const SourceShelf shelf(site_.root / "sources", client_setting(site_));
+  for (const WantedSource& wanted : wanted_sources(nodes)) {
+    for (const Source& source : wanted.alternatives) {
+      const std::optional<fs::path> file = shelf.find(source);
+      if (!file) continue;
+      shared_->expect(*file, unpack_options_for(source));
+      break;
+    }
   }
 }
 

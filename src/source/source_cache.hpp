@@ -30,6 +30,8 @@ class SourceCache {
   /// Likewise, but into a mirror. Returns the files there that serve `nodes`.
   Paths fill_mirror(const Nodes& nodes, const fs::path& mirror) const;
 
+  /// Says which nodes `unpack` will be given, so that an archive of which several take a part is decompressed once.
+  void expect(const Nodes& nodes) const;
   /// Unpacks what `fetch` got: the main source into `source`, and each resource into `resources`/NAME. The directories
   /// are created, and must hold nothing yet. May be called from several threads at once.
   UnpackedSources unpack(const Node& node, const fs::path& source, const fs::path& resources) const;

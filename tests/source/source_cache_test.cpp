@@ -193,6 +193,7 @@ TEST_F(Sources, PartsOfOneArchiveAreUnpackedInOnePass) {
   {
     const SourceCache cache(site, {});
     cache.fetch(all());
+    cache.expect(all());
     cache.unpack(nodes[0], space.path("out/a"), space.path("unused"));
     space.write("root/sources/" + sha256_of_text(monorepo), "a second pass would fail");
     cache.unpack(nodes[1], space.path("out/b"), space.path("unused"));
@@ -207,6 +208,7 @@ TEST_F(Sources, AFaultyPartStopsOnlyItsOwnPackage) {
     add(name, {{.location = file_url("m.tgz", monorepo), .sha256 = sha256_of_text(monorepo), .subdir = name}});
   const SourceCache cache(site, {});
   cache.fetch(all());
+  cache.expect(all());
   cache.unpack(nodes[0], space.path("out/a"), space.path("unused"));
   EXPECT_EQ(read_file(space.path("out/a/f")), "A");
   EXPECT_EQ(error_from([&] { cache.unpack(nodes[1], space.path("out/b"), space.path("unused")); }),

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "recipe/catalog.hpp"
+
+namespace cairn {
+
+/// Every package that may lie under `recipe`, whatever the conditions, with virtual ones and their providers.
+/// A recipe that cannot be loaded is listed, but leads nowhere.
+std::set<std::string> packages_under(const Recipe& recipe, const Catalog& catalog);
+
+/// As `Catalog::find`, but null for a recipe that cannot be loaded.
+const Recipe* find_if_sound(const Catalog& catalog, const std::string& name);
+
+}  // namespace cairn

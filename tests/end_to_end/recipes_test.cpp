@@ -1,0 +1,143 @@
+#include <gmock/gmock.h>
+
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "support/builds.hpp"
+#include "support/workspace.hpp"
+
+namespace cairn {
+namespace {
+
+const std::string copied_build = "build.system = 'copy'\n";
+
+TEST(FetchCommand, AMirrorServesAnInstallAfterUpstreamIsGone) {
+  const Workspace space;
+  space.package("leaf", copied_build, {{"share/leaf", "leaf"}});
+  space.package("top", copied_build + "depends = ['leaf']", {{"share/top", "top"}});
+  const Result fetch = space.cairn({"fetch", "top", "--to", "mirror", "--json"});
+  ASSERT_EQ(fetch.status, 0) << fetch.err;
+  EXPECT_THAT(Json::parse(fetch.out)["files"].get<Strings>(),
+              testing::UnorderedElementsAre(sha256_of_file(space.path("upstream/leaf-1.0.tar")),
+                                            sha256_of_file(space.path("upstream/top-1.0.tar"))));
+  remove_tree(space.path("upstream"));
+
+  const Result without = space.cairn({"install", "top"});
+  EXPECT_EQ(without.status, 1);
+  EXPECT_THAT(without.err, testing::HasSubstr(fmt::format("error: 2 sources cannot be fetched:\n"
+                                                          "  leaf@1.0\n    file://{0}/leaf-1.0.tar: not found\n"
+                                                          "  top@1.0\n    file://{0}/top-1.0.tar: not found\n",
+                                                          space.path("upstream").string())));
+  const Result with = space.cairn({"install", "top", "--mirror", "mirror"});
+  ASSERT_EQ(with.status, 0) << with.err;
+  EXPECT_EQ(read_file(location_of(space, "top") / "share/top"), "top");
+}
+
+TEST(InfoCommand, ShowsWhatASpecCanAskFor) {
+  const Workspace space;
+  const fs::path file = space.write("repo/net/recipe.toml", R"(summary = "A network library"
+license = "MIT"
+versions = ["1.0", { version = "2.0", untested = true }]
+depends = ["zlib", { spec = "m4@1.4:", when = "+gpu", kind = "build" }]
+conflicts = [{ spec = "+gpu", when = "@1", reason = "too old" }]
+provides = ["fabric"]
+variants.gpu.description = "GPU buffers"
+variants.links = { values = ["tcp", "verbs"], multi = true, default = ["tcp"], value.verbs.description = "InfiniBand" }
+build.system = "bundle"
+)");
+  EXPECT_EQ(space.cairn({"info", "net"}).out,
+            "net: A network library\n  license   MIT\n  recipe    " + file.string() + R"(
+  provides  fabric
+
+Versions:
+  2.0  untested
+  1.0
+
+Variants, with their defaults:
+  ~gpu       GPU buffers
+  links=tcp  any of tcp, verbs
+    verbs    InfiniBand
+
+Depends on:
+  zlib
+  m4@1.4:  when +gpu; only to build
+
+Conflicts with:
+  +gpu  when @1; too old
+)");
+  EXPECT_EQ(space.cairn({"info", "fabric"}).out,
+            "fabric is a virtual package. These provide it:\nnet  A network library\n");
+  EXPECT_EQ(Json::parse(space.cairn({"info", "net", "--json"}).out)["versions"][0]["untested"], true);
+  const Result unknown = space.cairn({"info", "ent"});
+  EXPECT_EQ(unknown.status, 1);
+  EXPECT_EQ(unknown.err, "error: unknown package 'ent'\nhint: did you mean 'net'?\n");
+}
+
+TEST(RecipeCommand, FindsAPatchThatNoLongerApplies) {
+  if (!host_has("patch")) GTEST_SKIP() << "needs patch";
+  const Workspace space;
+  const std::string body =
+      copied_build + "variants.fix.proof = [{ file = 'a' }]\ncases = [{ when = '+fix', build.patches = ['a.patch'] }]";
+  space.write("repo/p/a.patch", "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old\n+new\n");
+  space.package("p", body, {{"a", "old\n"}});
+  EXPECT_EQ(space.cairn({"recipe", "check", "p"}).out, "1 recipe, 0 findings\n");
+
+  space.package("p", body, {{"a", "rewritten\n"}});
+  const Result stale = space.cairn({"recipe", "check", "p"});
+  EXPECT_EQ(stale.status, 1);
+  EXPECT_EQ(stale.out, "error: " + space.path("repo/p/recipe.toml").string() +
+                           ":5:1: a.patch does not apply to p@1.0: a: Hunk #1 FAILED at 1.\n1 recipe, 1 finding\n");
+}
+
+TEST(RecipeCommand, HashesAnArchiveAndItsDirectoryAlike) {
+  const Workspace space;
+  space.package("p", copied_build, {{"a", "1"}});
+  EXPECT_EQ(space.cairn({"recipe", "hash", "upstream/p-1.0.tar"}).out,
+            "sha256 = \"" + sha256_of_file(space.path("upstream/p-1.0.tar")) + "\"\n" +
+                space.cairn({"recipe", "hash", "upstream/p-1.0"}).out);
+}
+
+TEST(RecipeCommand, StartsAReleaseFromAManifest) {
+  const Workspace space;
+  const auto component = [&](const std::string& name, const std::map<std::string, std::string>& repositories) {
+    std::string text = "summary = ''\n" + copied_build;
+    for (const auto& [version, repository] : repositories) {
+      text += fmt::format(
+          "[[versions]]\nversion = '{0}'\nsources = [{{ url = 'https://example.org/{1}/archive/{0}.tar.gz', sha256 = "
+          "'{2}' }}]\n",
+          version, repository, std::string(64, 'a'));
+    }
+    space.write("repo/" + name + "/recipe.toml", text);
+  };
+  component("runtime", {{"1.0", "Org/Run_Time"}});
+  component("blas", {{"1.0", "Org/blas"}, {"2.0", "Org/libraries"}});
+  component("thunk", {{"1.0", "Org/thunk"}});
+  component("foreign", {{"0.9", "someone/foreign"}});
+  space.write("repo/kit/recipe.toml",
+              "summary = ''\ndepends = ['runtime', 'blas', 'thunk', 'foreign']\nbuild.system = 'bundle'");
+  space.write(
+      "repo/kit/releases/1.0.toml",
+      "repositories = ['docs', 'examples']\npins = { runtime = '1.0', blas = '1.0', thunk = '1.0', foreign = '0.9' }");
+  space.write(
+      "default.xml",
+      R"(<manifest><remote name="o" fetch="https://example.org/Org/"/><default remote="o" revision="refs/tags/kit-2.0"/>
+<project name="run-time"/><project name="libraries"/><project name="docs"/></manifest>)");
+
+  const fs::path file = space.path("repo/kit/releases/2.0.toml");
+  const Result result = space.cairn({"recipe", "release", "kit@2.0", "default.xml"});
+  EXPECT_EQ(result.out + result.err, R"(Since 1.0:
+  added    libraries
+  removed  thunk
+  removed  examples
+  moved    blas, from blas to libraries
+These recipes still need version 2.0:
+  runtime  https://example.org/Org/run-time/archive/kit-2.0.tar.gz
+Wrote )" + file.string() + "\n");
+  EXPECT_EQ(read_file(file),
+            "untested = true\nrepositories = [\n  \"run-time\",\n  \"libraries\",\n  \"docs\",\n]\n\n"
+            "[pins]\nblas = \"2.0\"\nforeign = \"0.9\"\nruntime = \"2.0\"\n");
+  EXPECT_EQ(space.cairn({"recipe", "release", "kit@2.0", "default.xml"}).err,
+            "error: " + file.string() + ": kit already has version 2.0\n");
+}
+
+}  // namespace
+}  // namespace cairn
