@@ -65,7 +65,9 @@ void point_at(const Stack& stack, const Lease& stacks) {
 void point_back_at(const Stack& stack, const Lease& stacks) {
   stacks.confirm();
   if (!has_modules(stack)) write_modules(stack);
-  make_default_module(stack);
+  if (!is_default_module(stack)) make_default_module(stack);
+  const std::optional<Stack> former = current_stack_in(stack.root(), stack.name);
+  if (former && former->hash == stack.hash) return;
   publish_symlink(stack.tree.filename(), stacks_of(stack.root()) / stack.name);
   sync_path(stacks_of(stack.root()));
 }

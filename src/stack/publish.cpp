@@ -46,6 +46,7 @@ void build_stack(const Merge& merge, const Access& access, Stack& stack, const L
   try {
     fill_draft(draft, merge, access, stack);
     lease.confirm();
+    remove_tree(stack.tree);  // What a removal that was cut short has left.
     fs::rename(draft, stack.tree);
   } catch (...) {
     std::error_code ignored;

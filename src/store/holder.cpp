@@ -55,6 +55,16 @@ bool is_running_here(const Holder& holder) {
   return fields[0] != "Z" && fields[start_time_field] == holder.started;
 }
 
+/// NFS answers ESTALE for a file that another host has just removed.
+std::optional<std::string> read_unless_gone(const fs::path& file) {
+  try {
+    return read_file(file);
+  } catch (const Error&) {
+    if (access(file.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ESTALE)) return std::nullopt;
+    throw;
+  }
+}
+
 /// A claim that a loss of power has emptied names nobody, and so lapses by age.
 Claim claim_from(const std::string& text, const fs::path& file) {
   if (!Json::accept(text)) return {};
@@ -92,7 +102,7 @@ std::string Claim::text() const {
 
 std::optional<Claim> live_claim(const fs::path& file, fs::file_time_type now) {
   // Opening the file makes NFS fetch its attributes afresh, so the time is read after the text.
-  const std::optional<std::string> text = read_file_if_present(file);
+  const std::optional<std::string> text = read_unless_gone(file);
   std::error_code gone;
   const fs::file_time_type renewed = fs::last_write_time(file, gone);
   if (!text || gone) return std::nullopt;

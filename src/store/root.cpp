@@ -41,6 +41,18 @@ void link_padded_store(const fs::path& root, const fs::path& store) {
   }
 }
 
+fs::path reserve_of(const fs::path& root) { return root / ".reserve"; }
+
+void keep_reserve(const fs::path& root) {
+  constexpr int files = 8;
+  if (fs::exists(reserve_of(root) / std::to_string(files))) return;
+  try {
+    for (int i = 1; i <= files; ++i) write_file(reserve_of(root) / std::to_string(i), std::string(8192, '.'));
+  } catch (const Error&) {
+    // A full root is reported by whatever needs the room; a removal needs none.
+  }
+}
+
 }  // namespace
 
 void check_root_format(const fs::path& root) {
@@ -65,11 +77,17 @@ void prepare_root(const fs::path& root, const fs::path& store, const Access& acc
   access.adopt();
   access.share(root);
   link_padded_store(root, store);
-  for (const fs::path& directory : {store, root / "stacks", root / "modules", root / "locks"}) {
+  for (const fs::path& directory : {store, root / "stacks", root / "modules", root / "locks", root / "pins"}) {
     access.share(directory);
     check_writable(directory, root);
   }
   if (!fs::exists(format_file_of(root))) publish_file(format_file_of(root), json_text({{"format", 1}}));
+  keep_reserve(root);
+}
+
+void release_reserve(const fs::path& root) {
+  std::error_code ignored;  // An install that is starting may be filling it again.
+  fs::remove_all(reserve_of(root), ignored);
 }
 
 }  // namespace cairn

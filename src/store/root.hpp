@@ -14,4 +14,7 @@ fs::path store_directory_of(const fs::path& root, int padding = 0);
 /// Creates what is missing of a root. Refuses one that cannot be written, or that no search path could name.
 void prepare_root(const fs::path& root, const fs::path& store, const Access& access);
 
+/// Frees the few blocks and inodes that a root sets aside, without which nothing could be removed from a full one.
+void release_reserve(const fs::path& root);
+
 }  // namespace cairn

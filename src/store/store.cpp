@@ -56,7 +56,7 @@ Store::Store(const Site& site) : root_(site.root), roots_{site.root}, access_(si
   }
   for (const fs::path& root : roots_) {
     check_root_format(root);
-    directories_.push_back(store_directory_of(root));
+    directories_.push_back(store_directory_of(root, root == root_ ? site.padding : 0));
   }
 }
 

@@ -1,0 +1,77 @@
+#include "stack/check_export.hpp"
+
+#include <algorithm>
+
+#include <sys/utsname.h>
+
+#include "base/embedded.hpp"
+
+namespace cairn {
+namespace {
+
+std::string stack_account(const Stack& stack) {
+  std::string text =
+      fmt::format("cairn {}\nstack {} at {}\n", cairn_version(), stack.module_name(), stack.tree.string());
+  if (!stack.gpu_targets.empty()) text += fmt::format("built for {}\n", format_gpu_targets(stack.gpu_targets));
+  const Plan plan = recorded_plan(stack.tree);
+  for (const Node& node : plan.nodes) {
+    if (std::ranges::count(stack.needs, node.hash) == 0) continue;
+    const PackageSpec choices{.variants = node.variants, .target = node.target, .flags = node.flags};
+    const std::string origin =
+        node.action == Action::external ? "external at " + node.external_prefix.string() : "%" + node.compiler.str();
+    text += fmt::format("  {} /{} {} {}\n", node.label(), short_hash(node.hash), trim(choices.str()), origin);
+  }
+  return text;
+}
+
+/// Only variables that choose devices or libraries: the rest of an environment may hold secrets.
+std::string host_account(const Host& host) {
+  utsname system{};
+  uname(&system);
+  std::string text = fmt::format("host {}: {} {}, {}\nAMD GPUs: {}\n", host.name, system.sysname, system.release,
+                                 host.cpu_target, host.gpus.empty() ? "none" : format_gpu_targets(host.gpus));
+  for (const auto& [name, value] : host.environment) {
+    if (any_glob_matches({"*_VISIBLE_DEVICES", "LD_*", "LOADEDMODULES"}, name)) {
+      text += fmt::format("{}={}\n", name, value);
+    }
+  }
+  return text;
+}
+
+std::string script_line_for(const StackCheck& check) {
+  Strings steps;
+  for (const Strings& step : check.build) steps.push_back(shell_line(step));
+  return fmt::format("check {} {} {}\n", shell_quote(check.name),
+                     shell_quote(steps.empty() ? "true" : join(steps, " && ")), shell_line(check.run));
+}
+
+}  // namespace
+
+void write_check_scripts(const fs::path& directory, const Stack& stack, const std::vector<StackCheck>& checks) {
+  std::string script(embedded_file("run-checks.sh"));
+  for (const StackCheck& check : checks) script += script_line_for(check);
+  write_file(directory / "stack.txt", stack_account(stack));
+  write_file(directory / "env.sh", all_settings(stack).shell_text());
+  write_file(directory / "run.sh", script + "finish\n", 0777);
+}
+
+std::string check_report(const Host& host, const Stack& stack, const std::vector<CheckResult>& results) {
+  std::string text =
+      fmt::format("{}: {}\n\n{}\n{}", time_stamp(), check_tally(results), host_account(host), stack_account(stack));
+  for (const CheckResult& result : results) {
+    text += fmt::format("\n== {}: {}{}{}\n{}", result.name, verdict_word(result.verdict),
+                        result.detail.empty() ? "" : ": ", result.detail, result.transcript);
+  }
+  return text;
+}
+
+std::string check_tally(const std::vector<CheckResult>& results) {
+  using Verdict = CheckResult::Verdict;
+  const auto count = [&](Verdict verdict) { return std::ranges::count(results, verdict, &CheckResult::verdict); };
+  if (count(Verdict::built) > 0)
+    return fmt::format("{} built, {} failed", count(Verdict::built), count(Verdict::failed));
+  return fmt::format("{} passed, {} skipped for lack of a GPU, {} failed", count(Verdict::passed),
+                     count(Verdict::skipped), count(Verdict::failed));
+}
+
+}  // namespace cairn

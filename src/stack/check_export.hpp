@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stack/self_checks.hpp"
+
+namespace cairn {
+
+/// Adds `run.sh`, `env.sh` and `stack.txt` to a directory of built checks, so that it runs without cairn.
+void write_check_scripts(const fs::path& directory, const Stack& stack, const std::vector<StackCheck>& checks);
+
+/// Plain text for a bug report: the host, the stack's packages, and every command with its output.
+std::string check_report(const Host& host, const Stack& stack, const std::vector<CheckResult>& results);
+
+/// `2 passed, 1 skipped for lack of a GPU, 0 failed`
+std::string check_tally(const std::vector<CheckResult>& results);
+
+}  // namespace cairn

@@ -1,0 +1,184 @@
+#include "stack/removal.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "stack/current.hpp"
+#include "stack/modules.hpp"
+#include "store/contents.hpp"
+#include "store/pin.hpp"
+#include "store/root.hpp"
+
+namespace cairn {
+namespace {
+
+/// Leases need room too, and a full quota is a common reason to be here.
+Lease begin_removal(const Store& store, const Report& report) {
+  release_reserve(store.root());
+  return take_removal_lease(store, report);
+}
+
+std::set<std::string> hashes_in(const Removal& removal) {
+  std::set<std::string> hashes;
+  for (const Stack& stack : removal.stacks) hashes.insert(stack.hash);
+  for (const Installation& installation : removal.packages) hashes.insert(installation.package.hash);
+  return hashes;
+}
+
+/// The tree stops being listed before anything in it goes.
+void retract(const fs::path& tree, const fs::path& announcement) {
+  if (!fs::remove(announcement)) return;
+  sync_path(announcement.parent_path());
+  remove_tree(tree);
+}
+
+bool is_draft_name(const fs::path& path) { return glob_matches(".*.tmp", path.filename()); }
+
+}  // namespace
+
+Footprint Removal::footprint() const {
+  Footprint total;
+  for (const Stack& stack : stacks) total += stack.footprint;
+  for (const Installation& installation : packages) total += installation.footprint;
+  return total;
+}
+
+Remover::Remover(const Store& store, const Report& report)
+    : store_(store),
+      removal_lease_(begin_removal(store, report)),
+      stacks_lease_(take_stacks_lease(store, report)),
+      pinned_(pinned_hashes(store, removal_lease_)),
+      stacks_(stacks_in(store.root())),
+      packages_(store.installations()) {
+  std::erase_if(packages_, [&](const Installation& installation) { return !store.owns(installation); });
+}
+
+Removal Remover::with_their_stacks(Removal removal) const {
+  const std::set<std::string> chosen = hashes_in(removal);
+  for (const Stack& stack : stacks_) {
+    if (chosen.contains(stack.package) && !chosen.contains(stack.hash)) removal.stacks.push_back(stack);
+  }
+  return removal;
+}
+
+Removal Remover::dependents_of(const Removal& removal) const {
+  const std::set<std::string> chosen = hashes_in(removal);
+  const auto is_chosen = [&](const std::string& name) { return chosen.contains(hash_in(name)); };
+  Removal dependents;
+  for (const Installation& installation : packages_) {
+    if (!is_chosen(installation.package.hash) && std::ranges::any_of(installation.needs, is_chosen)) {
+      dependents.packages.push_back(installation);
+    }
+  }
+  for (const Stack& stack : stacks_) {
+    if (is_chosen(stack.hash)) continue;
+    if (std::ranges::any_of(stack.needs, is_chosen) || std::ranges::any_of(stack.loads, is_chosen)) {
+      dependents.stacks.push_back(stack);
+    }
+  }
+  return dependents;
+}
+
+Removal Remover::with_dependents(Removal removal) const {
+  for (Removal more = dependents_of(removal); !more.empty(); more = dependents_of(removal)) {
+    std::ranges::move(more.stacks, back_inserter(removal.stacks));
+    std::ranges::move(more.packages, back_inserter(removal.packages));
+  }
+  return removal;
+}
+
+void Remover::check_unneeded(const Removal& removal) const {
+  const auto check_unpinned = [&](const std::string& hash, const std::string& label) {
+    if (const auto pin = pinned_.find(hash); pin != pinned_.end()) {
+      throw failure("{} is in use by an install, {}", label, pin->second.str())
+          .with_hint("try again once it has ended");
+    }
+  };
+  Strings chosen;
+  for (const Installation& installation : removal.packages) {
+    check_unpinned(installation.package.hash, installation.label());
+    chosen.push_back(installation.label());
+  }
+  for (const Stack& stack : removal.stacks) {
+    check_unpinned(stack.package, stack.module_name());
+    if (removal.packages.empty()) chosen.push_back(stack.module_name());
+  }
+
+  const Removal dependents = dependents_of(removal);
+  if (dependents.empty()) return;
+  std::string lines;
+  for (const Installation& installation : dependents.packages) lines += "\n  package " + installation.label();
+  for (const Stack& stack : dependents.stacks) lines += "\n  module  " + stack.module_name();
+  throw failure("cannot uninstall {}, since these need it:{}", join(chosen, ", "), lines)
+      .with_hint("--dependents uninstalls them too");
+}
+
+Removal Remover::garbage() const {
+  std::set<std::string> used;
+  for (const auto& [hash, holder] : pinned_) used.insert(hash);
+  for (const Stack& stack : stacks_) used.insert(stack.needs.begin(), stack.needs.end());
+  Removal garbage{.leftovers = leftovers()};
+  for (const Installation& installation : packages_) {
+    if (!used.contains(installation.package.hash)) garbage.packages.push_back(installation);
+  }
+  return garbage;
+}
+
+Paths Remover::leftovers() const {
+  Paths found;
+  for (const fs::path& prefix : list_directory(store_.directory())) {
+    const bool abandoned = is_hashed_name(prefix.filename().native()) && !pinned_.contains(hash_in(prefix));
+    if (abandoned && !fs::exists(manifest_of(prefix))) found.push_back(prefix);
+  }
+  for (const fs::path& tree : list_directory(stacks_of(store_.root()))) {
+    const bool unannounced = is_hashed_name(tree.filename().native()) && !fs::exists(stack_file_of(tree));
+    if (unannounced || is_draft_name(tree)) found.push_back(tree);
+  }
+  for (const fs::path& language : list_directory(store_.root() / "modules")) {
+    for (const fs::path& name : list_directory(language)) {
+      std::ranges::copy_if(list_directory(name), back_inserter(found), is_draft_name);
+    }
+  }
+  return found;
+}
+
+void Remover::remove_stack(const Stack& stack) const {
+  const std::optional<Stack> current = current_stack_in(store_.root(), stack.name);
+  std::optional<Stack> heir = current && current->hash != stack.hash ? current : predecessor_of(stack);
+  if (!heir) {
+    std::vector<Stack> others = stacks_in(store_.root(), stack.name);
+    std::erase_if(others, [&](const Stack& other) { return other.hash == stack.hash; });
+    if (!others.empty()) heir = std::ranges::max(others, {}, &Stack::time);
+  }
+  if (heir) {
+    point_back_at(*heir, stacks_lease_);
+  } else {
+    point_nowhere(store_.root(), stack.name, stacks_lease_);
+  }
+  remove_modules(stack);
+  retract(stack.tree, stack_file_of(stack.tree));
+}
+
+void Remover::remove(Removal removal) const {
+  // Whatever needs another has the longer list of needs.
+  const auto need_count = [](const auto& item) { return item.needs.size(); };
+  std::ranges::stable_sort(removal.stacks, std::greater(), need_count);
+  std::ranges::stable_sort(removal.packages, std::greater(), need_count);
+  for (const fs::path& leftover : removal.leftovers) remove_tree(leftover);
+  for (const Stack& stack : removal.stacks) remove_stack(stack);
+  for (const Installation& installation : removal.packages) {
+    removal_lease_.confirm();
+    retract(installation.prefix, manifest_of(installation.prefix));
+  }
+}
+
+void Remover::mend() const {
+  for (const Stack& stack : stacks_in(store_.root())) {
+    if (!has_modules(stack)) write_modules(stack);
+    const Stack current = current_stack_in(store_.root(), stack.name).value_or(stack);
+    if (current.hash == stack.hash) point_back_at(stack, stacks_lease_);
+  }
+  clear_lapsed_leases(store_, removal_lease_);
+}
+
+}  // namespace cairn
