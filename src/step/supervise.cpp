@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -36,8 +37,10 @@ class Supervisor {
     const Descriptor writer(ends[1]);
     leader_ = fork();
     if (leader_ < 0) throw system_failure("start " + step.argv.at(0), errno);
+    setpgid(leader_, 0);  // In both processes, so that the group exists whichever runs first.
     if (leader_ > 0) return;
-    setsid();
+    // A build must not reach the terminal. setsid would do, but under autogrouping it escapes the user's nice value.
+    ioctl(Descriptor(::open("/dev/tty", O_RDWR | O_NOCTTY)).number(), TIOCNOTTY);
     umask(022);
     dup2(writer.number(), STDOUT_FILENO);
     dup2(writer.number(), STDERR_FILENO);
