@@ -38,10 +38,6 @@ Host look_at_host(const Environment& environment) {
   return host;
 }
 
-bool is_spack_file(const fs::path& file) {
-  return any_glob_matches({".yaml", ".yml"}, lower(file.extension().string()));
-}
-
 /// Each file is read once, since it may be a pipe.
 struct ConfigFile {
   fs::path path;

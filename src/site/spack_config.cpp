@@ -200,6 +200,10 @@ class SpackReader {
 
 }  // namespace
 
+bool is_spack_file(const fs::path& file) {
+  return any_glob_matches({".yaml", ".yml"}, lower(file.extension().string()));
+}
+
 void apply_spack_config(std::string_view text, const fs::path& file, Site& site) {
   const YamlValue document = YamlValue::parse(text, file);
   check_spack_keys(document);

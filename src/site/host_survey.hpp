@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "site/site.hpp"
+
+namespace cairn {
+
+/// One thing that a host offers or lacks.
+struct Observation {
+  enum class Verdict {
+    ok,
+    note,     ///< Builds work without it.
+    problem,  ///< Some builds will fail.
+  };
+
+  Verdict verdict = Verdict::ok;
+  std::string topic;
+  std::string text;
+  std::string advice;
+};
+
+using Observations = std::vector<Observation>;
+
+/// CPU, GPUs and limits.
+Observations survey_hardware(const Site& site);
+/// The root's and the stage's.
+Observations survey_file_systems(const Site& site);
+/// The devices and optional programs of data/host-offers.tsv, and module systems. Devices are sought under `top`.
+Observations survey_offers(const Site& site, const fs::path& top = "/");
+
+}  // namespace cairn
