@@ -36,7 +36,7 @@ class TargetsCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_option("list", words_, "Target IDs, product names, or native for this machine's GPUs");
-    app.add_flag("--merge-targets", merge_,
+    app.add_flag("--merge-xnack,--merge-targets", merge_,
                  "Replace xnack+ and xnack- of one processor by the target that serves both");
     app.add_flag("--known", known_, "List every GPU and CPU target that cairn knows");
   }
@@ -63,7 +63,7 @@ class TargetsCommand : public Command {
     const GpuTargets merged = merge_gpu_modes(given);
     if (!merge_ && merged != given) {
       context.report()({.text = format_gpu_targets(merged) +
-                                " serves both modes with less build time and size; --merge-targets chooses it"});
+                                " serves both modes with less build time and size; --merge-xnack chooses it"});
     }
     return split(format_gpu_targets(merge_ ? merged : given), ",");
   }
