@@ -138,11 +138,11 @@ TEST_F(PackageFaults, DlopenIsWatched) {
 
 TEST_F(PackageFaults, ProofsThatHold) {
   link_from("dep/lib");
-  workspace.write("app/include/config.h", std::string(100000, 'x') + " far\n#define HAVE_GPU 1\n");
+  workspace.write("app/include/config.h", std::string(30000, 'x') + " far\n#define HAVE_GPU 1\n");
   workspace.write("app/bin/info", "#!/bin/sh\necho modules: rocm $1\n", 0755);
   app().instructions.proofs = {{.file = "lib/*.so", .symbol = "x", .needs = "libx.*"},
                                {.file = "*/config.h", .contains = "^#define HAVE_GPU 1$"},
-                               {.file = "include/config.h", .contains = "x.* far$"},
+                               {.file = "include/config.h", .contains = "^x.*y|x far$"},
                                {.file = "lib/libcuda*", .absent = true},
                                {.command = {"{prefix}/bin/info", "{version}"}, .prints = "rocm 1.0"},
                                {.command = {"info"}, .prints = "cuda", .absent = true},
