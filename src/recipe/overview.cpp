@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "recipe/assumption.hpp"
 
@@ -55,10 +56,28 @@ OverviewRows variant_overview_rows(const Recipe& recipe) {
 OverviewRows dependency_overview_rows(const Recipe& recipe) {
   OverviewRows rows;
   for (const DependencyRule& rule : recipe.dependencies) {
+    if (rule.place.file != recipe.place.file) continue;  // A release's pin.
     const std::string kind =
         rule.kind == DependencyRule::Kind::link ? "" : "only to " + dependency_kind_name(rule.kind);
     rows.emplace_back(rule.spec.str(), remarks({introduced("when", rule.when.str()), kind,
                                                 rule.optional ? "left out while untested" : "", rule.reason}));
+  }
+  return rows;
+}
+
+OverviewRows pin_overview_rows(const Recipe& recipe) {
+  constexpr size_t line_width = 100;
+  OverviewRows rows;
+  for (const VersionRule& release : recipe.versions) {
+    std::set<std::string> pins;
+    for (const DependencyRule& rule : recipe.dependencies) {
+      if (rule.place.file != recipe.place.file && rule.place.file == release.place.file) pins.insert(rule.spec.str());
+    }
+    if (!pins.empty()) rows.emplace_back(release.version.str(), "");
+    for (const std::string& pin : pins) {
+      if (rows.back().second.size() + pin.size() > line_width) rows.emplace_back();
+      rows.back().second += (rows.back().second.empty() ? "" : " ") + pin;
+    }
   }
   return rows;
 }
@@ -118,6 +137,7 @@ std::string overview_text(const Recipe& recipe) {
          overview_section("Versions", versions) +
          overview_section("Variants, with their defaults", variant_overview_rows(recipe)) +
          overview_section("Depends on", dependency_overview_rows(recipe)) +
+         overview_section("Pinned by each release", pin_overview_rows(recipe)) +
          overview_section("Conflicts with", restriction_overview_rows(recipe.conflicts)) +
          overview_section("Requires", restriction_overview_rows(recipe.requirements));
 }

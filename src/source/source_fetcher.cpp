@@ -19,12 +19,12 @@ class DraftFile {
   DraftFile& operator=(const DraftFile&) = delete;
   ~DraftFile() {
     std::error_code absent;
-    if (!resumable || fs::file_size(path_, absent) == 0) ::unlink(path_.c_str());
+    if (!keep_above || fs::file_size(path_, absent) <= *keep_above) ::unlink(path_.c_str());
   }
 
   const fs::path& path() const { return path_; }
 
-  bool resumable = false;
+  std::optional<Bytes> keep_above;  ///< A draft that is no longer than this adds nothing to those on the shelf.
 
  private:
   fs::path path_;
@@ -105,7 +105,8 @@ std::optional<fs::path> SourceFetcher::shelved(const WantedSource& wanted, bool 
     try {
       if (auto file = shelf_.find_intact(source)) return file;
     } catch (const Error& error) {
-      if (warn) report_({Event::Kind::warning, wanted.subject, std::string("has a damaged source: ") + error.what()});
+      if (warn)
+        report_({Event::Kind::warning, wanted.subject, std::string("cannot use its stored source: ") + error.what()});
     }
   }
   return std::nullopt;
@@ -136,13 +137,15 @@ std::optional<fs::path> SourceFetcher::take(const WantedSource& wanted, const Of
 std::optional<fs::path> SourceFetcher::download(const std::string& subject, const Source& source,
                                                 const std::string& location, bool resume) {
   DraftFile draft(shelf_.new_draft(source));
-  draft.resumable = !local_path(location);
+  const bool remote = !local_path(location);
   // Copied, not taken over: its owner may be alive, on another host.
-  const auto earlier = resume && draft.resumable ? shelf_.longest_draft(source) : std::nullopt;
+  const auto earlier = resume && remote ? shelf_.longest_draft(source) : std::nullopt;
   const bool resumed = earlier && downloader_.download(*earlier, draft.path());
+  std::error_code gone;
+  if (remote) draft.keep_above = resumed ? fs::file_size(draft.path(), gone) : 0;
 
   if (!downloader_.download(location, draft.path(), progress_in_mebibytes(report_, subject))) return std::nullopt;
-  draft.resumable = false;
+  draft.keep_above.reset();
   try {
     return shelf_.keep(source, draft.path());
   } catch (const Error&) {

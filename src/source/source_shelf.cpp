@@ -74,7 +74,13 @@ std::optional<fs::path> SourceShelf::find(const Source& source) const {
 
 std::optional<fs::path> SourceShelf::find_intact(const Source& source) const {
   std::optional<fs::path> file = find(source);
-  if (file) verified_name(source, *file);
+  if (!file) return std::nullopt;
+  if (file->filename() != source.sha256) {
+    verified_name(source, *file);
+  } else if (sha256_of_file(*file) != source.sha256) {
+    remove_tree(*file);  // Or `find` would prefer it to another alternative that is fetched in its place.
+    throw failure("{} was damaged, and is removed", file->string());
+  }
   return file;
 }
 

@@ -129,6 +129,14 @@ TEST_F(Download, RefusesADocumentAboveItsLimit) {
             "error: " + server.url("a") + " is larger than " + format_size(9));
 }
 
+TEST_F(Download, AFullDiskIsNamedAndNotRetried) {
+  const HttpServer server(always_reply({.body = served_digits}));
+  EXPECT_EQ(error_from([&] { downloader.download(server.url("a"), "/dev/full"); }),
+            "error: cannot write /dev/full: No space left on device\n"
+            "hint: free some space or raise the quota, then run the same command again");
+  EXPECT_EQ(server.requests().size(), 1U);
+}
+
 TEST_F(Download, ReadsLocalFiles) {
   space.write("a b", served_digits, 0444);
   ASSERT_TRUE(downloader.download("file://" + space.path("a%20b").string(), file));

@@ -138,6 +138,24 @@ TEST_F(Sources, ReplacesADamagedCopyAndOtherwiseAsksNobody) {
   EXPECT_EQ(server.requests().size(), 1U);
 }
 
+TEST_F(Sources, ADamagedCopyDoesNotHideAnotherAlternative) {
+  const std::string first(64, '0');
+  space.write("root/sources/" + first, pack({{"p-1/a", "tampered"}}));
+  EXPECT_EQ(fetched(add("p", {{.location = "file:///absent.tar", .sha256 = first},
+                              {.location = file_url("p.tgz", bytes), .sha256 = sum}})),
+            content);
+}
+
+TEST_F(Sources, FailedRunsLeaveOneDraft) {
+  const HttpServer server([&](const ServedRequest& request) {
+    return request.offset == 0 ? ServedReply{.body = bytes, .cut_after = 20} : ServedReply{403};
+  });
+  add("p", {{.location = server.url("p.tgz"), .sha256 = sum}});
+  for (int run = 0; run < 3; ++run) EXPECT_THAT(fetch_error(), HasSubstr("HTTP status 403"));
+  ASSERT_EQ(cached().size(), 1U);
+  EXPECT_EQ(read_file(site.root / "sources" / cached()[0]), bytes.substr(0, 20));
+}
+
 TEST_F(Sources, ResumesWhatAnEarlierRunLeftUnlessThatIsWrong) {
   for (const std::string& left : {bytes.substr(0, 20), std::string(20, 'x')}) {
     const HttpServer server([&](const ServedRequest&) { return ServedReply{.body = bytes}; });
