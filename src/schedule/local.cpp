@@ -27,13 +27,13 @@ class Dispatcher {
         }) {}
 
   /// `on_failure` is called on this thread.
-  void run(const std::function<void(const Error&)>& on_failure) {
+  void run(const std::function<void(const Node&, const Error&)>& on_failure) {
     start_ready();
     while (!running_.empty()) {
       forecast();
       for (const Ending& ending : wait_for_endings()) {
         if (ending.installed) agenda_.finish(*ending.node);
-        if (ending.error) on_failure(*ending.error);
+        if (ending.error) on_failure(*ending.node, *ending.error);
         demands_.erase(ending.node);
         start_ready();
         running_.erase(ending.node);
@@ -157,9 +157,13 @@ LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& sit
 
   LocalResult result;
   Dispatcher dispatcher(facilities, work);
-  dispatcher.run([&](const Error& error) {
-    result.failures.push_back(error);
-    if (!options.keep_going) halt.request_stop();
+  dispatcher.run([&](const Node& node, const Error& error) {
+    result.failures.push_back({&node, error});
+    if (options.keep_going) {
+      report({.text = error.str()});  // The end of the run may be hours away.
+    } else {
+      halt.request_stop();
+    }
   });
   result.blocked = dispatcher.blocked();
   result.summary = trace.summary(plan);

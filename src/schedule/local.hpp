@@ -12,12 +12,17 @@
 namespace cairn {
 
 struct LocalOptions {
-  bool keep_going = false;  ///< A failure stops only what depends on it.
+  bool keep_going = false;  ///< A failure is reported at once, and stops only what depends on it.
   Signatures signatures = Signatures::required;
 };
 
+struct PackageFailure {
+  const Node* node = nullptr;
+  Error error;
+};
+
 struct LocalResult {
-  std::vector<Error> failures;
+  std::vector<PackageFailure> failures;
   Nodes blocked;  ///< Not started, because something under them failed.
   TraceSummary summary;
   fs::path trace;

@@ -147,8 +147,9 @@ Json PackageTask::audit(const fs::path& stage) {
   };
   const AuditResult result =
       audit_package({with_.plan, node_, with_.prefixes, with_.site, stage, kept_logs(job_.prefix()), probe});
-  if (!result.passed()) throw audit_failure(node_, result);
-  return result.evidence;
+  if (result.passed()) return result.evidence;
+  BuildLog(log_path(node_, with_.site), {}).note(audit_failure(node_, result).str());
+  throw audit_failure(node_, result);
 }
 
 Outcome PackageTask::execute(const BuildStep& step, const Stage& stage) {

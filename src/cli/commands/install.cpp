@@ -26,16 +26,14 @@ std::string summary_text(const LocalResult& result, int jobs) {
                      join(summary.critical_path, " > "), result.trace.string());
 }
 
-/// Shows all failures but the last, which it throws.
-void raise_failures(const LocalResult& result, bool keep_going, const Report& report) {
-  if (result.failures.empty()) return;
-  if (keep_going && !result.blocked.empty()) {
-    Strings names;
-    for (const Node* node : result.blocked) names.push_back(node->label());
-    report({.text = "not built, since a dependency failed: " + join(names, ", ")});
-  }
-  for (size_t i = 0; i + 1 < result.failures.size(); ++i) report({.text = result.failures[i].str()});
-  throw Error(result.failures.back());
+Error overall_failure(const LocalResult& result) {
+  Strings failed;
+  Strings blocked;
+  for (const PackageFailure& package : result.failures) failed.push_back(package.node->label());
+  for (const Node* node : result.blocked) blocked.push_back(node->label());
+  return failure("failed: {}{}", join(failed, ", "),
+                 blocked.empty() ? "" : "
+not built, since a dependency failed: " + join(blocked, ", "));
 }
 
 class InstallCommand : public Command {
@@ -128,6 +126,7 @@ class InstallCommand : public Command {
       if (!notice.empty()) report({Event::Kind::note, node->label(), std::string(trim(notice))});
     }
     sources.fetch(work, stop);
+    sources.expect(work);
   }
 
   bool build_here(const Plan& plan, const Nodes& work, const Store& store, const SourceCache& sources, Context& context,
@@ -137,7 +136,7 @@ class InstallCommand : public Command {
     const LocalResult result =
         install_locally(plan, work, context.site(), store, sources, options, context.report(), stop);
     if (result.summary.wall_seconds > 0) context.report()({.text = summary_text(result, context.site().jobs)});
-    raise_failures(result, options.keep_going, context.report());
+    if (!result.failures.empty()) throw options.keep_going ? overall_failure(result) : result.failures[0].error;
     return !stop.stop_requested();
   }
 
