@@ -31,9 +31,8 @@ Error overall_failure(const LocalResult& result) {
   Strings blocked;
   for (const PackageFailure& package : result.failures) failed.push_back(package.node->label());
   for (const Node* node : result.blocked) blocked.push_back(node->label());
-  return failure("failed: {}{}", join(failed, ", "),
-                 blocked.empty() ? "" : "
-not built, since a dependency failed: " + join(blocked, ", "));
+  const std::string more = blocked.empty() ? "" : "\nnot built, since a dependency failed: " + join(blocked, ", ");
+  return failure("failed: {}{}", join(failed, ", "), more);
 }
 
 class InstallCommand : public Command {
