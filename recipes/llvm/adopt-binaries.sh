@@ -11,5 +11,5 @@ rm -rf build info
 
 # The shared library stands for 300 MB of static ones, and CMake must not insist on the files that are left out.
 sed -i 's|/lib/libLLVM[A-Za-z0-9]*\.a"|/lib/libLLVM.so"|' lib/cmake/llvm/LLVMExports-*.cmake
-sed -i '/^  INTERFACE_LINK_LIBRARIES /d' lib/cmake/llvm/LLVMExports.cmake
+sed -i 's/^\(  INTERFACE_LINK_LIBRARIES\) .*/\1 ""/' lib/cmake/llvm/LLVMExports.cmake
 sed -i '/^list(APPEND _cmake_import_check_/d' lib/cmake/*/*-rel*.cmake
