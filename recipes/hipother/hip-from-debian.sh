@@ -1,0 +1,1 @@
+../clr/hip-from-debian.sh

@@ -1,0 +1,215 @@
+#include <chrono>
+#include <thread>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "base/json.hpp"
+#include "support/builds.hpp"
+
+namespace cairn {
+namespace {
+
+using testing::HasSubstr;
+
+/// Each test has a real cluster of two nodes to itself.
+class OnSlurm : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!host_has("make") || work.run({cluster, "check"}).status != 0)
+      GTEST_SKIP() << "needs Slurm, munge and namespaces";
+    const Result result = work.run({cluster, "start", work.path("slurm")});
+    ASSERT_EQ(result.status, 0) << result.err;
+    configure("");
+  }
+
+  void TearDown() override { work.run({cluster, "stop", work.path("slurm")}); }
+
+  void configure(const std::string& slurm) const { work.write("site.toml", "sandbox = false\n[slurm]\n" + slurm); }
+
+  /// Its build adds a line to NAME.objects, waits while NAME.hold exists, and fails if NAME.fail does.
+  void package(const std::string& name, const std::string& depends = "") const {
+    work.package(
+        name, fmt::format("depends = [{}]\n{}", depends, built_by_make),
+        {{"Makefile", fmt::format("all: object\n\twhile test -e {0}.hold; do sleep 0.2; done\n\ttest ! -e {0}.fail\n"
+                                  "object:\n\techo made >>{0}.objects\n\ttouch object\n"
+                                  "install:\n\tinstall -D -m 644 object $(PREFIX)/share/{1}\n",
+                                  work.path(name).string(), name)}});
+  }
+
+  void diamond() const {
+    package("left");
+    package("right");
+    package("top", R"("left", "right")");
+  }
+
+  Result on_login_node(Strings command) const {
+    command.insert(command.begin(), {cluster, "run", work.path("slurm")});
+    return work.run(command);
+  }
+
+  Strings command(Strings arguments) const {
+    arguments.insert(arguments.begin(),
+                     {cairn_program(), "--root", root, "--stage", "stage", "--repo", "repo", "--config", "site.toml"});
+    return arguments;
+  }
+
+  Result cairn(const Strings& arguments) const { return on_login_node(command(arguments)); }
+
+  std::string installed() const {
+    const Json list = Json::parse(cairn({"list", "--json"}).out);
+    Strings names;
+    for (const Json& package : list.at("packages")) names.push_back(package.at("name"));
+    return join(names, " ");
+  }
+
+  std::string job_output(const std::string& job) const {
+    return read_file_if_present(list_directory(work.path(root) / "logs/slurm").at(0) / (job + ".out")).value_or("");
+  }
+
+  /// The node of a job's latest run.
+  std::string node_of(const std::string& job) const {
+    const std::string output = job_output(job);
+    const size_t words = output.rfind(" runs on ");
+    return words == std::string::npos ? "" : output.substr(words + 9, 2);
+  }
+
+  bool is_building(const std::string& name) const { return fs::exists(work.path(name + ".objects")); }
+
+  static bool eventually(const std::function<bool()>& holds) {
+    for (int tries = 0; tries < 600 && !holds(); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return holds();
+  }
+
+  Workspace work;
+  std::string root = "root";
+  const std::string cluster = source_directory() / "tests/support/slurm_cluster.sh";
+};
+
+TEST_F(OnSlurm, APlanSpreadsOverBothNodesAndTheUserComesBack) {
+  diamond();
+  configure("partition = \"build\"\naccount = \"project 7\"\nconstraint = \"loopback\"\n");
+  work.write("left.hold", "");
+  work.write("right.hold", "");
+  ASSERT_EQ(cairn({"install", "top", "--slurm", "--detach"}).status, 0);
+  ASSERT_TRUE(eventually([&] { return is_building("left") && is_building("right"); })) << job_output("left");
+  EXPECT_NE(node_of("left"), node_of("right"));
+  EXPECT_EQ(on_login_node({"squeue", "-h", "-j", "3", "-o", "%P|%a|%f|%l|%E"}).out,
+            "build|project 7|loopback|30:00|afterok:1(unfulfilled),afterok:2(unfulfilled)\n");
+  EXPECT_THAT(cairn({"install", "top", "--slurm", "--detach"}).err, HasSubstr("attached to the jobs"));
+
+  fs::remove(work.path("left.hold"));
+  fs::remove(work.path("right.hold"));
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(on_login_node({"squeue", "-h", "-t", "all", "-S", "i", "-o", "%i %T"}).out,
+            "1 COMPLETED\n2 COMPLETED\n3 COMPLETED\n4 COMPLETED\n");
+  EXPECT_THAT(job_output("+stacks"), HasSubstr("module load top"));
+
+  const fs::path by_slurm = fs::path(trim(cairn({"location", "top"}).out)).filename();
+  root = "local";
+  cairn({"install", "top"});
+  EXPECT_EQ(fs::path(trim(cairn({"location", "top"}).out)).filename(), by_slurm);
+  root = "root";
+  EXPECT_EQ(cairn({"uninstall", "top"}).status, 0);
+}
+
+TEST_F(OnSlurm, AFailureCancelsOnlyItsDependents) {
+  diamond();
+  package("aside", R"("right")");
+  work.write("left.fail", "");
+  const Result result = cairn({"install", "top", "aside", "--slurm"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("error: Slurm did not install left@1.0\nleft out as a result: top@1.0\n"));
+  EXPECT_EQ(installed(), "aside right");
+  EXPECT_EQ(on_login_node({"squeue", "-h"}).out, "");
+}
+
+TEST_F(OnSlurm, CancellingLeavesNoJob) {
+  diamond();
+  work.write("left.hold", "");
+  work.write("right.hold", "");
+  cairn({"install", "top", "--slurm", "--detach"});
+  ASSERT_TRUE(eventually([&] { return is_building("left"); }));
+  EXPECT_EQ(cairn({"install", "top", "--slurm", "--cancel"}).out, "cancelled 4 jobs\n");
+  EXPECT_EQ(on_login_node({"squeue", "-h"}).out, "");
+  EXPECT_EQ(installed(), "");
+}
+
+TEST_F(OnSlurm, ARefusedJobIsReportedInSlurmsWords) {
+  diamond();
+  configure("constraint = \"absent\"\n");
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("Invalid feature specification"));
+}
+
+TEST_F(OnSlurm, AnAllocationUsesItsOwnNodes) {
+  diamond();
+  Strings inside = command({"install", "top", "--slurm"});
+  inside.insert(inside.begin(), {"salloc", "--nodes=2", "--mem=3000M"});
+  const Result result = on_login_node(inside);
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("completed on n1"), HasSubstr("completed on n2")));
+  EXPECT_EQ(installed(), "left right top");
+  EXPECT_EQ(on_login_node({"squeue", "-h", "-t", "all", "-o", "%i"}).out, "1\n");
+}
+
+TEST_F(OnSlurm, ARootOfAnySpellingStaysText) {
+  work.package("data", "[build]\nsystem = \"copy\"\n", {{"share/data", "text\n"}});
+  root = "it's \"100%j\" #1 é";
+  const Result result = cairn({"install", "data", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(job_output("data"), HasSubstr("job 1 runs on n"));
+}
+
+TEST_F(OnSlurm, AJobNearItsTimeLimitContinuesWhereItStopped) {
+  package("long");
+  package("top", R"("long")");
+  configure("time_limit = \"1\"\n");
+  work.write("long.hold", "");
+  cairn({"install", "top", "--slurm", "--detach"});
+  ASSERT_TRUE(eventually([&] { return contains(job_output("long"), "continuing in a new run"); }))
+      << job_output("long");
+  fs::remove(work.path("long.hold"));
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(occurrences(job_output("long"), "job 1 runs on"), 2U);
+  EXPECT_EQ(read_file(work.path("long.objects")), "made\n");
+}
+
+TEST_F(OnSlurm, AJobOutlivesItsNode) {
+  package("long");
+  package("top", R"("long")");
+  work.write("long.hold", "");
+  cairn({"install", "top", "--slurm", "--detach"});
+  ASSERT_TRUE(eventually([&] { return is_building("long"); }));
+  const std::string lost = node_of("long");
+  ASSERT_EQ(work.run({cluster, "kill", work.path("slurm"), lost}).status, 0);
+  ASSERT_TRUE(eventually([&] { return node_of("long") != lost; })) << job_output("long");
+  fs::remove(work.path("long.hold"));
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(installed(), "long top");
+}
+
+TEST(SlurmDryRun, PrintsScriptsAndWritesNothing) {
+  Workspace work;
+  for (const std::string name : {"low", "high"}) {
+    work.package(name, (name == "high" ? "depends = [\"low\"]\n" : "") + std::string(built_by_make),
+                 {{"Makefile", ""}});
+  }
+  // Stands in for a cluster, so that the figures do not depend on whether this host is part of one.
+  work.write("bin/sbatch", "#!/bin/sh\nexit 1\n", 0755);
+  work.write("bin/sinfo", "#!/bin/sh\necho 'batch*|8|64000|20:00'\n", 0755);
+  work.environment["PATH"] = work.path("bin").string() + ":" + work.environment["PATH"];
+  const Result result = work.cairn({"install", "high", "--slurm", "--dry-run"});
+  EXPECT_EQ(occurrences(result.out, "#!/bin/sh\n"), 3U) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("#SBATCH --cpus-per-task=8\n#SBATCH --time=16\n"));
+  EXPECT_THAT(result.out, HasSubstr("#SBATCH --dependency=afterok:<low>\n"));
+  EXPECT_THAT(result.out, HasSubstr("plan.lock --only high --jobs 8 --memory 12032M"));
+  EXPECT_FALSE(fs::exists(work.path("root/store")));
+}
+
+}  // namespace
+}  // namespace cairn
