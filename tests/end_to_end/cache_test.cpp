@@ -3,6 +3,7 @@
 
 #include "base/json.hpp"
 #include "support/builds.hpp"
+#include "support/http_server.hpp"
 
 namespace cairn {
 namespace {
@@ -93,6 +94,19 @@ TEST_F(CachedPackages, MoveToALongerAndAShorterRootWithoutSources) {
     EXPECT_EQ(says(root, "greeter", "greet"), "hello\n");
     EXPECT_EQ(at(root, {"audit", "greeter"}).status, 0);
   }
+}
+
+TEST_F(CachedPackages, ComeFromAWebServerWithoutShowingItsPassword) {
+  produce("greeter");
+  remove_tree(work.path("upstream"));
+  const HttpServer server(work.path("cache"));
+  const std::string url = "http://ada:secret@" + server.host();
+  EXPECT_THAT(at("consumer", {"install", "greeter", "--cache", url}).err,
+              testing::AllOf(HasSubstr("is refused: it is unsigned"), testing::Not(HasSubstr("secret"))));
+  const Result result = at("consumer", {"install", "greeter", "--cache", url, "--unsigned"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(says("consumer", "greeter", "greet"), "hello\n");
+  EXPECT_EQ(work.run({"grep", "-rl", "secret", "consumer"}).out, "");
 }
 
 TEST_F(CachedPackages, WhatIsNotThereIsBuilt) {
