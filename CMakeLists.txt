@@ -54,6 +54,8 @@ target_link_libraries(cairn PRIVATE cairn_core)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/cairn")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/recipes" "${PROJECT_BINARY_DIR}/share/cairn/recipes" SYMBOLIC)
 
+include(cmake/packaging.cmake)
+
 if(CAIRN_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,38 @@
+# bin/ holds the two programs side by side, and share/cairn/recipes is where cairn looks, so the tree can be moved.
+set_target_properties(cairn PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cairn")
+# Unlike DT_RUNPATH, DT_RPATH also serves the libraries that the bundled libraries need.
+target_link_options(cairn PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS cairn RUNTIME_DEPENDENCY_SET cairn_libraries DESTINATION bin)
+install(TARGETS cairn-step DESTINATION bin)
+install(DIRECTORY recipes DESTINATION share/cairn USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs/ DESTINATION share/doc/cairn)
+install(FILES LICENSE DESTINATION share/doc/cairn RENAME copyright)
+install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME cairn)
+install(FILES packaging/completion.zsh DESTINATION share/zsh/site-functions RENAME _cairn)
+
+install(CODE "execute_process(COMMAND [[$<TARGET_FILE:cairn>]] manual OUTPUT_FILE [[${PROJECT_BINARY_DIR}/cairn.1]]
+                              COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES "${PROJECT_BINARY_DIR}/cairn.1" DESTINATION share/man/man1)
+
+# glibc has to be the host's own, since it loads the host's modules for users and names.
+set(glibc "^ld-linux" "^ld64" "^lib(c|m|dl|rt|pthread|resolv|util|anl)\\.so")
+# Libraries from outside the distribution, such as conda's in the checkout, may be gone tomorrow.
+install(RUNTIME_DEPENDENCY_SET cairn_libraries DESTINATION lib/cairn
+        PRE_EXCLUDE_REGEXES ${glibc} POST_EXCLUDE_REGEXES "^(/usr)?/lib")
+# Only the tarball asks for this component.
+install(RUNTIME_DEPENDENCY_SET cairn_libraries DESTINATION lib/cairn COMPONENT host_libraries EXCLUDE_FROM_ALL
+        PRE_EXCLUDE_REGEXES ${glibc})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/packaging/generators.cmake")
+set(CPACK_PACKAGE_FILE_NAME "cairn-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CONTACT "The cairn developers")
+set(CPACK_PACKAGE_DESCRIPTION "cairn builds ROCm and a GPU-aware MPI stack into any directory, and writes module files.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, g++, make, patch, perl, python3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, gfortran, git, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ccache, lmod | environment-modules, squashfs-tools")
+include(CPack)
