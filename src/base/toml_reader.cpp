@@ -15,10 +15,23 @@ Place toml_place(const toml::source_region& region, const std::string& origin) {
   return {origin, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
 }
 
+/// toml++ 3.3 limits the nesting of values but not of dotted keys, and overflows the stack on a long one.
+void refuse_deep_toml_keys(std::string_view text, const std::string& origin) {
+  constexpr int most = 1000;
+  Place place{origin, 1};
+  int dots = 0;
+  for (const char c : text) {
+    if (c == '\n') ++place.line;
+    if (c == '\n' || c == '=' || c == ',') dots = 0;
+    if (c == '.' && ++dots > most) throw malformed("a key or a value has over {} dots", most).at(place);
+  }
+}
+
 toml::table parse_toml_table(std::string_view text, const std::string& origin) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw malformed("the file is UTF-16, and TOML must be UTF-8").at({origin}).with_hint("save it as UTF-8");
   }
+  refuse_deep_toml_keys(text, origin);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/hash.hpp"
+#include "recipe/credentials.hpp"
 #include "recipe/placeholder_names.hpp"
 
 namespace cairn {
@@ -240,10 +241,19 @@ std::vector<Source> source_contents(const std::vector<Source>& sources) {
   return contents;
 }
 
+void hide_source_credentials(std::vector<Source>& sources) {
+  for (Source& source : sources) {
+    if (!source.location.starts_with("file://")) source.location = redact_urls(source.location);
+  }
+}
+
 }  // namespace
 
 Json instructions_to_json(const Instructions& instructions) {
-  Json json = encode_member(instructions);
+  Instructions shown = instructions;
+  hide_source_credentials(shown.sources);
+  for (Resource& resource : shown.resources) hide_source_credentials(resource.sources);
+  Json json = encode_member(shown);
   for (const auto& [name, content] : instructions.files) json["files"][name] = encode_file_content(content);
   return json;
 }

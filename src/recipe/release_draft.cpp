@@ -1,12 +1,13 @@
 #include "recipe/release_draft.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/json.hpp"
 #include "recipe/assumption.hpp"
-#include "recipe/reach.hpp"
 
 namespace cairn {
 namespace {
@@ -46,6 +47,28 @@ const VersionRule& newest_up_to(const Recipe& recipe, const VersionSet& allowed,
   return *oldest_allowed;
 }
 
+/// Each package that a release may hold under some choice of variants, with the version that it most likely has.
+std::map<std::string, const VersionRule*> release_contents(const Catalog& catalog, const Recipe& bundle,
+                                                           const Version& release) {
+  std::map<std::string, const VersionRule*> contents;
+  std::vector<std::pair<const Recipe*, Version>> queue = {{&bundle, release}};
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const auto [above, version] = queue[next];
+    // Pins come last, and say the most.
+    for (auto rule = above->dependencies.rbegin(); rule != above->dependencies.rend(); ++rule) {
+      if (!rule->when.root.versions.contains(version)) continue;
+      const PackageSpec& wanted = rule->spec.root;
+      const bool is_virtual = !catalog.find(wanted.name);
+      for (const std::string& name : is_virtual ? catalog.providers(wanted.name) : Strings{wanted.name}) {
+        const Recipe& below = catalog.at(name);
+        const VersionRule& chosen = newest_up_to(below, is_virtual ? VersionSet() : wanted.versions, release);
+        if (contents.emplace(name, &chosen).second) queue.emplace_back(&below, chosen.version);
+      }
+    }
+  }
+  return contents;
+}
+
 std::string toml_quoted(const std::string& text) { return std::string(trim(json_text(text))); }
 
 class ReleaseComparison {
@@ -63,10 +86,10 @@ class ReleaseComparison {
     }
   }
 
-  void compare(const Recipe& component) {
-    const auto pin = pins_.find(component.name);
-    const VersionSet allowed = pin == pins_.end() ? VersionSet() : VersionSet::parse(pin->second);
-    const auto before = upstream_repository(component, newest_up_to(component, allowed, draft_.earlier));
+  const Version& earlier() const { return draft_.earlier; }
+
+  void compare(const Recipe& component, const VersionRule& was) {
+    const auto before = upstream_repository(component, was);
     if (!before || !follows_releases(component)) return;
     const ManifestProject* project = project_named(before->name);
     const bool stays = project != nullptr;
@@ -151,9 +174,8 @@ class ReleaseComparison {
 ReleaseDraft draft_release(const Catalog& catalog, const Recipe& bundle, const Version& version,
                            const std::vector<ManifestProject>& projects) {
   ReleaseComparison comparison(bundle, version, projects);
-  for (const std::string& name : packages_under(bundle, catalog)) {
-    if (const Recipe* component = catalog.find(name)) comparison.compare(*component);
-  }
+  for (const auto& [name, was] : release_contents(catalog, bundle, comparison.earlier()))
+    comparison.compare(catalog.at(name), *was);
   return comparison.finish();
 }
 

@@ -130,6 +130,9 @@ std::optional<fs::path> SourceFetcher::take(const WantedSource& wanted, const Of
   const Source& source = *offer.source;
   if (!offer.mirror.empty()) return download(wanted.subject, source, location_under(offer.mirror, offer.name), true);
   if (offline_ && needs_network(source)) throw failure("not tried, since cairn is offline");
+  if (contains(source.location, "://***@") || source.location.ends_with("?***")) {
+    throw failure("a lock file keeps no credentials; run 'cairn fetch' with the spec first");
+  }
   if (source.kind == Source::Kind::url) return download(wanted.subject, source, source.location, true);
   return ask_client(source);
 }

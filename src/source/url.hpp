@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/files.hpp"
+#include "recipe/credentials.hpp"
 
 namespace cairn {
 
@@ -16,8 +17,5 @@ std::string location_under(const std::string& base, const std::string& name);
 
 /// `HOST` or `HOST:PORT`
 std::string host_of(std::string_view url);
-
-/// Any text, with `***` for the user, the password and the query of each URL in it.
-std::string redact_urls(std::string_view text);
 
 }  // namespace cairn

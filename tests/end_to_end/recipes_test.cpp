@@ -111,9 +111,11 @@ TEST(RecipeCommand, StartsAReleaseFromAManifest) {
   component("runtime", {{"1.0", "Org/Run_Time"}});
   component("blas", {{"1.0", "Org/blas"}, {"2.0", "Org/libraries"}});
   component("thunk", {{"1.0", "Org/thunk"}});
+  component("ancient", {{"0.1", "Org/ancient"}});
   component("foreign", {{"0.9", "someone/foreign"}});
   space.write("repo/kit/recipe.toml",
-              "summary = ''\ndepends = ['runtime', 'blas', 'thunk', 'foreign']\nbuild.system = 'bundle'");
+              "summary = ''\ndepends = ['runtime', 'blas', 'thunk', 'foreign', { spec = 'ancient', when = '@:0' "
+              "}]\nbuild.system = 'bundle'");
   space.write(
       "repo/kit/releases/1.0.toml",
       "repositories = ['docs', 'examples']\npins = { runtime = '1.0', blas = '1.0', thunk = '1.0', foreign = '0.9' }");

@@ -129,6 +129,8 @@ TEST(RecipeReader, NamesThePlaceCauseAndCureOfEachFault) {
   };
   for (const auto& [line, message] : faults)
     EXPECT_EQ(load_error(smallest_recipe + line), "error: p/recipe.toml:" + message);
+  EXPECT_EQ(load_error(join(Strings(200'000, "a"), ".") + " = 1"),
+            "error: p/recipe.toml:1: a key or a value has over 1000 dots");
   EXPECT_EQ(load_error(""), "error: p/recipe.toml: the key 'summary' is missing");
   EXPECT_EQ(load_error("summary = ''\nversions = [{ version = 1.10 }]"),
             "error: p/recipe.toml:2:25: 'version' must be a string, but is a number\nhint: put it in quotes");
@@ -188,6 +190,13 @@ TEST(InstructionsJson, SurvivesAFileAndLeavesDefaultsOut) {
   EXPECT_EQ(copy.gpu.llvm, 19);
   EXPECT_FALSE(copy.proofs.at(1).exclusive);
   EXPECT_EQ(instructions_to_json({}).dump(), "{}");
+}
+
+TEST(InstructionsJson, HoldsNoCredentials) {
+  const std::vector<Source> sources = {{.location = "https://ann:secret@example.org/a.tar?token=hush"}};
+  EXPECT_EQ(instructions_to_json({.sources = sources, .resources = {{"r", sources}}}).dump(),
+            R"({"sources":[{"location":"https://***@example.org/a.tar?***"}],)"
+            R"("resources":[{"name":"r","sources":[{"location":"https://***@example.org/a.tar?***"}]}]})");
 }
 
 TEST(InstructionsJson, TheHashedPartFollowsWhatIsBuiltAndNothingElse) {
