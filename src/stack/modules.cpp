@@ -8,6 +8,33 @@
 namespace cairn {
 namespace {
 
+/// Lmod 8 counts no references to an empty entry, so one is added only where it can be taken away again.
+constexpr std::string_view lua_manuals = R"(local manuals = {}
+local alone = (os.getenv("MANPATH") or manuals):gsub(":+$", "") == manuals
+prepend_path("MANPATH", alone and manuals .. ":" or manuals)
+)";
+
+/// Environment Modules, unlike Lmod, refuses a conflict where users expect a swap.
+constexpr std::string_view tcl_swap = R"(if {{[module-info mode load]}} {{
+  foreach other [list {}] {{ if {{[is-loaded $other]}} {{ module unload $other }} }}
+}}
+conflict {}
+)";
+
+/// Its pushenv came with 5.1, and 5.2 loses the former value in a swap or at a colon. While unloading, `setenv` unsets
+/// and `unsetenv` with a value sets.
+constexpr std::string_view tcl_put = R"(proc put {{name value}} {{
+  set saved __CAIRN_{}_$name
+  set source [expr {{[module-info mode remove] ? $saved : $name}}]
+  set former ""
+  if {{[info exists ::env($source)]}} {{ set former $::env($source) }}
+  setenv $name $value
+  if {{$former eq ""}} return
+  setenv $saved $former
+  if {{[module-info mode remove]}} {{ unsetenv $name $former }}
+}}
+)";
+
 fs::path lua_file_of(const Stack& stack) { return stack.root() / "modules/lua" / (stack.module_name() + ".lua"); }
 fs::path tcl_file_of(const Stack& stack) { return stack.root() / "modules/tcl" / stack.module_name(); }
 fs::path lua_default_of(const fs::path& root, const std::string& name) {
@@ -61,8 +88,9 @@ std::string lua_module(const Stack& stack, const Strings& loaded_modules) {
     text += fmt::format("pushenv({}, {})\n", lua_string(name), lua_string(value));
   }
   for (const auto& [name, entries] : stack.settings.prepend) {
-    if (name == manual_path) text += "append_path(\"MANPATH\", \":\")\n";
-    text += fmt::format("prepend_path({}, {})\n", lua_string(name), lua_string(join(entries, ":")));
+    const std::string value = lua_string(join(entries, ":"));
+    text += name == manual_path ? fmt::format(lua_manuals, value)
+                                : fmt::format("prepend_path({}, {})\n", lua_string(name), value);
   }
   return text;
 }
@@ -70,13 +98,15 @@ std::string lua_module(const Stack& stack, const Strings& loaded_modules) {
 std::string tcl_module(const Stack& stack, const Strings& loaded_modules) {
   std::string text = fmt::format("#%Module\n# Written by cairn for {}.\n", stack.label());
   text += fmt::format("module-whatis {0}\nproc ModulesHelp {{}} {{ puts stderr {0} }}\n", tcl_string(whatis_of(stack)));
-  text += fmt::format(
-      "# Before 5.1, Environment Modules can neither swap a module nor restore a variable.\n"
-      "if {{[llength [info commands pushenv]]}} {{\n  set put pushenv\n  family {}\n}} else {{\n  set put setenv\n"
-      "  conflict {}\n}}\n",
-      family_word(stack.family.empty() ? stack.name : stack.family), tcl_string(stack.name));
+  Strings rivals = {tcl_string(stack.name)};
+  if (!stack.family.empty() && family_word(stack.family) != stack.name) rivals.push_back(family_word(stack.family));
+  text += fmt::format(tcl_swap, join(rivals, " "), rivals.front());
+  if (!stack.family.empty()) {
+    text += fmt::format("if {{[llength [info commands family]]}} {{ family {} }}\n", family_word(stack.family));
+  }
+  if (!stack.settings.set.empty()) text += fmt::format(tcl_put, short_hash(stack.hash));
   for (const std::string& name : loaded_modules) text += fmt::format("module load {}\n", tcl_string(name));
-  for (const auto& [name, value] : stack.settings.set) text += fmt::format("$put {} {}\n", name, tcl_string(value));
+  for (const auto& [name, value] : stack.settings.set) text += fmt::format("put {} {}\n", name, tcl_string(value));
   for (const auto& [name, entries] : stack.settings.prepend) {
     if (name == manual_path) text += "append-path MANPATH {}\n";
     text += fmt::format("prepend-path {} {}\n", name, tcl_string(join(entries, ":")));

@@ -48,7 +48,7 @@ Plan recorded_plan(const fs::path& tree) {
   return decode_document(read_file(file), file.string(), plan_from_json);
 }
 
-std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint) {
+std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence) {
   const InstalledPackage package = summary_of(plan, node);
   Strings needs;
   for (const Node* dependency : plan.runtime_dependencies(node)) needs.push_back(dependency->hash);
@@ -65,6 +65,7 @@ std::string manifest_text(const Plan& plan, const Node& node, const Footprint& f
                     {"needs", needs},
                     {"bytes", footprint.bytes},
                     {"inodes", footprint.inodes},
+                    {"sandbox", evidence.value(Json::json_pointer("/build/sandbox"), Json())},
                     {"time", time_stamp()},
                     {"cairn", std::string(cairn_version())},
                     {"record", hash_record(plan, node)}});

@@ -43,7 +43,7 @@ fs::path plan_file_of(const fs::path& tree);
 /// The plan of the package or stack at `tree`, whose one root is that package.
 Plan recorded_plan(const fs::path& tree);
 
-std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint);
+std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence);
 /// Nothing if no package has been committed at `prefix`.
 std::optional<Installation> read_manifest(const fs::path& prefix);
 

@@ -130,7 +130,7 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   const fs::path draft = temporary_sibling(manifest_of(prefix));
   Footprint footprint = contents.footprint();
   footprint.inodes += 2;
-  write_file(draft, manifest_text(plan, node, footprint));
+  write_file(draft, manifest_text(plan, node, footprint, told));
   access_.apply_to_tree(records);
 
   contents.sync();

@@ -21,7 +21,7 @@ class ModuleTool : public testing::TestWithParam<std::string> {
   std::string shell(const std::string& script) const {
     const std::string prelude = fmt::format(R"sh(
       module() {{ eval "$({} bash "$@")"; }}
-      state() {{ env | grep -vE '^(_|LMOD_|MODULE|LOADEDMODULES)' | sort; }}
+      state() {{ env | grep -vE '^(_|LMOD_|MODULE|LOADEDMODULES)' | sed 's/::$/:/' | sort; }}
       changes() {{ state | diff before -; }}
       export MODULEPATH={} LMOD_IGNORE_CACHE=1
       state >before
@@ -63,6 +63,7 @@ TEST_P(ModuleTool, LoadingOneStackSwapsTheOther) {
   install_sdk("1.0");
   greeting_package(workspace_, "rival", "[module]\nfamily = \"gpu-sdk\"");
   cairn_says(workspace_, {"install", "rival"});
+  workspace_.environment["SDK_PATH"] = "/opt/sdk:old";
   const std::string newer = module_of(workspace_, "sdk@2.0");
   EXPECT_EQ(
       shell("module load sdk; sdk; module load " + newer + "; sdk; echo $LOADEDMODULES; module unload sdk; changes"),

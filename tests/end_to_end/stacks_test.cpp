@@ -73,7 +73,8 @@ TEST_F(InstalledStacks, DifferByGpuTargetsAndRulesWhileSharingPackages) {
   says("install app amdgpu_target=gfx942");
   EXPECT_EQ(says("run app -- printenv TARGETS"), "gfx942");
   EXPECT_EQ(says("run app amdgpu_target=mi250x -- printenv TARGETS"), "gfx90a");
-  write_app("1.0");
+  workspace_.write("repo/app/recipe.toml",
+                   replace_all(read_file(workspace_.path("repo/app/recipe.toml")), "TARGETS", "GPUS"));
   says("install app amdgpu_target=gfx942");
   EXPECT_EQ(listed(workspace_, "stacks").size(), 3U);
 
