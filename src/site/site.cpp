@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "recipe/catalog.hpp"
 #include "site/compiler_search.hpp"
 #include "site/limits.hpp"
 #include "site/spack_config.hpp"
@@ -60,7 +61,7 @@ fs::path choose_root(const SiteOptions& options, const std::vector<ConfigFile>& 
   return root;
 }
 
-void read_configuration(const SiteOptions& options, Site& site) {
+SpackRefusals read_configuration(const SiteOptions& options, Site& site) {
   const Environment& environment = site.host.environment;
   std::vector<ConfigFile> files;
   add_config_if_present(files, 0, user_config_directory(environment) / "config.toml");
@@ -72,13 +73,23 @@ void read_configuration(const SiteOptions& options, Site& site) {
   site.root = choose_root(options, files, environment);
   add_config_if_present(files, after_users, site.root / "config.toml");
 
+  SpackRefusals refusals;
   for (const ConfigFile& file : files) {
     site.config_files.push_back(file.path);
     if (is_spack_file(file.path)) {
-      apply_spack_config(file.text, file.path, site);
+      refusals.merge(apply_spack_config(file.text, file.path, site));
     } else {
       TomlConfig(file.text, file.path, environment).apply_to(site);
     }
+  }
+  return refusals;
+}
+
+void refuse_what_matters(const SpackRefusals& refusals, Site& site) {
+  const Catalog catalog(site.repositories);
+  for (const auto& [name, error] : refusals) {
+    if (name == "all" || catalog.find(name) || !catalog.providers(name).empty()) throw error;
+    site.ignored.push_back(fmt::format("{}: {}, for which there is no recipe", error.place().str(), name));
   }
 }
 
@@ -105,7 +116,7 @@ Site load_site(const SiteOptions& options, const Environment& environment) {
   Site site{.host = look_at_host(environment), .stage = default_stage(environment)};
   site.jobs = site.host.cores;
   site.memory = site.host.memory;
-  read_configuration(options, site);
+  const SpackRefusals refusals = read_configuration(options, site);
   apply_options(options, site);
 
   for (const fs::path& repository : site.repositories) {
@@ -114,6 +125,7 @@ Site load_site(const SiteOptions& options, const Environment& environment) {
         .with_hint("a repository holds NAME/recipe.toml for each of its packages");
   }
   site.repositories.push_back(fs::weakly_canonical(site.host.self.parent_path() / "../share/cairn/recipes"));
+  refuse_what_matters(refusals, site);
   site.compilers = available_compilers(site.compilers, environment);
   return site;
 }

@@ -66,14 +66,23 @@ class SpackReader {
  public:
   SpackReader(const fs::path& file, Site& site) : resolver_{site.host.environment, file.parent_path()}, site_(site) {}
 
-  void read(const YamlValue& document) {
+  SpackRefusals read(const YamlValue& document) {
     for (const YamlValue& section : document.entries()) {
       if (section.overrides && section.key == "packages") site_.packages.clear();
       if (section.overrides && section.key == "compilers") site_.compilers.clear();
     }
     for (const YamlValue& entry : spack_list(document, "compilers")) read_compiler(entry.at("compiler"));
-    for (const YamlValue& package : spack_entries(document, "packages")) read_package(package);
+    SpackRefusals refusals;
+    for (const YamlValue& package : spack_entries(document, "packages")) {
+      try {
+        read_package(package);
+      } catch (const Error& error) {
+        if (error.fault() == Fault::malformed) throw;
+        refusals.emplace(lower(package.key), error);
+      }
+    }
     prepend(site_.compilers, compilers_);
+    return refusals;
   }
 
  private:
@@ -204,10 +213,10 @@ bool is_spack_file(const fs::path& file) {
   return any_glob_matches({".yaml", ".yml"}, lower(file.extension().string()));
 }
 
-void apply_spack_config(std::string_view text, const fs::path& file, Site& site) {
+SpackRefusals apply_spack_config(std::string_view text, const fs::path& file, Site& site) {
   const YamlValue document = YamlValue::parse(text, file);
   check_spack_keys(document);
-  SpackReader(file, site).read(document);
+  return SpackReader(file, site).read(document);
 }
 
 }  // namespace cairn

@@ -7,6 +7,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "spec/lookalike.hpp"
+
 namespace cairn {
 namespace {
 
@@ -77,11 +79,11 @@ void check_yaml_lines(std::string_view text, const std::string& origin) {
     ++place.line;
     if (trim(line).empty() || trim(line).starts_with('#')) continue;
     const size_t indent = line.find_first_not_of(' ');
-    if (line[indent] == '\t' || line.substr(indent).starts_with("\u00a0")) {
-      throw malformed("this line is indented with a {}, which YAML forbids",
-                      line[indent] == '\t' ? "tab" : "no-break space")
-          .at(place)
-          .with_hint("indent with plain spaces");
+    if (line[indent] == '\t') {
+      throw malformed("this line is indented with a tab, which YAML forbids").at(place).with_hint("indent with spaces");
+    }
+    if (const size_t odd = line.find("\u00a0"); odd < line.find(" #")) {
+      throw lookalike_error(line.substr(odd)).value().at(place);
     }
     if (line.starts_with("---") || line.starts_with('%')) {
       if (margin)
@@ -96,12 +98,14 @@ void check_yaml_lines(std::string_view text, const std::string& origin) {
 
 }  // namespace
 
-YamlValue YamlValue::parse(std::string_view text, const std::string& origin) {
-  if (text.starts_with("\ufeff")) text.remove_prefix(3);
+YamlValue YamlValue::parse(std::string_view saved, const std::string& origin) {
+  if (saved.starts_with("\ufeff")) saved.remove_prefix(3);
+  // YAML lets a lone CR end a line, and yaml-cpp does not.
+  const std::string text = replace_all(replace_all(std::string(saved), "\r\n", "\n"), "\r", "\n");
   check_yaml_lines(text, origin);
   YamlConversion conversion(origin);
   try {
-    return conversion.convert(YAML::Load(std::string(text)), {.key = "the file", .place = {origin}}, 0);
+    return conversion.convert(YAML::Load(text), {.key = "the file", .place = {origin}}, 0);
   } catch (const YAML::Exception& error) {
     throw malformed("this is not valid YAML: {}", error.msg)
         .at(conversion.place_of(error.mark))

@@ -21,7 +21,7 @@ struct YamlValue {
   std::vector<YamlValue> children;
 
   /// Refuses a key that stands twice in a mapping, where YAML readers keep one and drop the other.
-  static YamlValue parse(std::string_view text, const std::string& origin);
+  static YamlValue parse(std::string_view saved, const std::string& origin);
 
   const std::string& string() const;
   bool boolean() const;

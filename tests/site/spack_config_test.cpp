@@ -47,7 +47,8 @@ TEST(SpackConfig, ReadsPackagesHoweverTheyWereSaved) {
   SampleHost host;
   host.environment["SITE"] = "/opt/site";
   const std::string plain = spack_packages;
-  for (const std::string& text : {plain, "\ufeff" + replace_all(plain, "\n", "\r\n"), "---\n" + plain + "\t\n"}) {
+  for (const std::string& text :
+       {plain, replace_all(plain, "\n", "\r"), "\ufeff" + replace_all(plain, "\n", "\r\n"), "---\n" + plain + "\t\n"}) {
     const Site site = host.site_with("packages.yaml", text);
     const PackagePolicy& hcoll = site.packages.at("hcoll");
     EXPECT_EQ(hcoll.externals.at(0).spec.str(), "hcoll@4.7 %gcc@8.3.1 target=zen");
@@ -118,6 +119,7 @@ TEST(SpackConfig, DropsNothingInSilence) {
   const std::map<std::string, std::string> faults = {
       {"packages:\n\tucx: {}\n", "2: this line is indented with a tab, which YAML forbids"},
       {"  packages:\n    ucx: {}\nhcoll: {}\n", "3: this line is indented less than the first"},
+      {"packages:\n  ucx:\u00a0{}\n", "2: found a no-break space (U+00A0)"},
       {"packages: {}\n---\ncompilers: []\n", "2: a second YAML document starts here"},
       {"packages:\n  ucx: {}\n  ucx: {}\n", "3:3: 'ucx' stands twice in one mapping"},
       {"packages:\n  ucx:\n    buildabel: no\n", "3:5: unknown key 'buildabel' under a package's name"},
@@ -130,6 +132,12 @@ TEST(SpackConfig, DropsNothingInSilence) {
   for (const auto& [text, message] : faults) {
     EXPECT_EQ(lines_of(host.error_in("p.yaml", text)).front(), "error: p.yaml:" + message);
   }
+}
+
+TEST(SpackConfig, RefusesNothingOfAPackageWithoutARecipe) {
+  const SampleHost host;
+  EXPECT_EQ(host.site_with("p.yaml", "packages:\n  emacs:\n    conflict: [+gui]\n").ignored,
+            Strings{host.path("p.yaml:3:5: emacs, for which there is no recipe").string()});
 }
 
 TEST(SpackConfig, StopsAliasesThatExpandWithoutEnd) {
