@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
@@ -15,6 +16,16 @@ namespace {
 std::string first_set(const Environment& environment, std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (std::string value = value_of(environment, name); !value.empty()) return value;
+  }
+  return {};
+}
+
+/// A libcurl that ships with cairn knows only where the machine that built it kept its certificates.
+std::string certificate_bundle(const Environment& environment) {
+  if (std::string chosen = first_set(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}); !chosen.empty()) return chosen;
+  for (const char* usual :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (::access(usual, R_OK) == 0) return usual;
   }
   return {};
 }
@@ -82,7 +93,7 @@ class CurlTransfer {
                                   : first_set(environment, {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"});
     set(CURLOPT_PROXY, proxy.c_str());
     set(CURLOPT_NOPROXY, first_set(environment, {"no_proxy", "NO_PROXY"}).c_str());
-    const std::string bundle = first_set(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"});
+    const std::string bundle = certificate_bundle(environment);
     if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
     const std::string directory = value_of(environment, "SSL_CERT_DIR");
     if (!directory.empty()) set(CURLOPT_CAPATH, directory.c_str());
