@@ -41,10 +41,14 @@ std::set<std::string> options_said_unused(const Strings& lines) {
 
 }  // namespace
 
-BuildLogs::BuildLogs(const fs::path& directory) {
+BuildLogs::BuildLogs(const fs::path& directory) : directory_(directory) {
   if (directory.empty()) return;
   output_ = lines_of(read_file_if_present(directory / "configure.out").value_or(""));
   cmake_cache_ = parse_cmake_cache(read_file_if_present(directory / "CMakeCache.txt").value_or(""));
+}
+
+Strings BuildLogs::autoconf_log() const {
+  return directory_.empty() ? Strings() : lines_of(read_file_if_present(directory_ / "config.log").value_or(""));
 }
 
 Strings BuildLogs::ignored(const Strings& arguments) const {

@@ -21,12 +21,15 @@ class BuildLogs {
 
   /// The lines that the configure step printed.
   const Strings& output() const { return output_; }
+  /// Those of config.log, which also tells of a configure that ran quietly.
+  Strings autoconf_log() const;
   const std::vector<CacheEntry>& cmake_cache() const { return cmake_cache_; }
 
   /// Those of `arguments` that CMake, configure or Meson said it did not use, each without its value.
   Strings ignored(const Strings& arguments) const;
 
  private:
+  fs::path directory_;
   Strings output_;
   std::vector<CacheEntry> cmake_cache_;
 };

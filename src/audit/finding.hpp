@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace cairn {
 
@@ -25,5 +26,8 @@ using Findings = std::vector<Finding>;
 /// One after another. Of a check that fails many times, only the first few are spelled out.
 std::string format_findings(const Findings& findings);
 Json findings_json(const Findings& findings);
+
+/// `a, b, c and 7 more`
+std::string first_few(const Strings& names, size_t most = 5);
 
 }  // namespace cairn

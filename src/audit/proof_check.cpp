@@ -11,23 +11,6 @@
 namespace cairn {
 namespace {
 
-/// Broken links do not count.
-Paths files_matching(const fs::path& prefix, const fs::path& glob) {
-  const fs::path whole = (prefix / glob).lexically_normal();
-  const std::string pattern = whole.lexically_relative(prefix);
-  const size_t wildcard = pattern.find_first_of("*?[");
-  std::error_code error;
-  if (wildcard == std::string::npos) return fs::exists(whole, error) ? Paths{whole} : Paths();
-
-  Paths files;
-  const fs::path top = prefix / fs::path(pattern.substr(0, wildcard)).parent_path();
-  if (!fs::is_directory(top, error)) return files;
-  walk_tree(top, [&](const fs::directory_entry& entry) {
-    if (glob_matches(pattern, entry.path().lexically_relative(prefix)) && entry.exists(error)) files.push_back(entry);
-  });
-  return files;
-}
-
 bool has_matching_line(std::istream&& text, const std::string& pattern) {
   // std::regex recurses once per character, so a long line is searched in overlapping parts.
   constexpr size_t part = 2048;

@@ -10,11 +10,9 @@ namespace {
 constexpr size_t libraries_remembered = 128;
 
 std::string name_imports(const std::vector<Import>& imports) {
-  constexpr size_t most_named = 5;
   Strings names;
-  for (size_t i = 0; i < std::min(imports.size(), most_named); ++i) names.push_back(imports[i].str());
-  const size_t rest = imports.size() - names.size();
-  return join(names, ", ") + (rest > 0 ? fmt::format(" and {} more", rest) : "");
+  for (const Import& import : imports) names.push_back(import.str());
+  return first_few(names);
 }
 
 void drop_satisfied(std::vector<Import>& imports, const Exports& exports) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace cairn {
 namespace {
@@ -63,6 +64,22 @@ void require_file_or_directory(const fs::path& top) {
 }
 
 bool is_plain_file(const fs::directory_entry& entry) { return !entry.is_symlink() && entry.is_regular_file(); }
+
+Paths files_matching(const fs::path& prefix, const fs::path& glob) {
+  const fs::path whole = (prefix / glob).lexically_normal();
+  const std::string pattern = whole.lexically_relative(prefix);
+  const size_t wildcard = pattern.find_first_of("*?[");
+  std::error_code error;
+  if (wildcard == std::string::npos) return fs::exists(whole, error) ? Paths{whole} : Paths();
+
+  Paths files;
+  const fs::path top = prefix / fs::path(pattern.substr(0, wildcard)).parent_path();
+  if (!fs::is_directory(top, error)) return files;
+  walk_tree(top, [&](const fs::directory_entry& entry) {
+    if (glob_matches(pattern, entry.path().lexically_relative(prefix)) && entry.exists(error)) files.push_back(entry);
+  });
+  return files;
+}
 
 fs::path real_path(const fs::path& path) {
   std::error_code error;

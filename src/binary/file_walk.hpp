@@ -22,6 +22,9 @@ void require_file_or_directory(const fs::path& top);
 /// Whether the entry is a regular file and not a link to one.
 bool is_plain_file(const fs::directory_entry& entry);
 
+/// What `glob` matches under `prefix`, apart from broken links. `*` also crosses `/`.
+Paths files_matching(const fs::path& prefix, const fs::path& glob);
+
 /// The path without links, as far as it exists.
 fs::path real_path(const fs::path& path);
 

@@ -30,7 +30,7 @@ std::string expand_origin(const std::string& entry, const fs::path& origin) {
   return replace_all(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", origin.native());
 }
 
-std::vector<LoadStep> Loader::search_from(const fs::path& file, const std::string& until, size_t requesters) {
+std::vector<LoadStep> Loader::search_from(const fs::path& file, const Strings& until, size_t requesters) {
   if (objects_.size() > rules_.files_remembered) *this = Loader(std::move(rules_));
   Object* first = open(fs::absolute(file));
   // The kernel tells a program its real path, whereas a library keeps the one by which it was opened.
@@ -38,7 +38,7 @@ std::vector<LoadStep> Loader::search_from(const fs::path& file, const std::strin
   if (first == nullptr) return {};
 
   const size_t load = ++loads_;
-  const Name* last = until.empty() ? nullptr : intern(until);
+  for (const std::string& name : until) intern(name)->ends = load;
   std::vector<LoadStep> steps;
   std::vector<Object*> fresh;       // By step: its object, unless an earlier step loaded it.
   std::vector<size_t> rpath_above;  // By step: the nearest step above it with a DT_RPATH.
@@ -65,7 +65,7 @@ std::vector<LoadStep> Loader::search_from(const fs::path& file, const std::strin
       if (!found.object && !need.by_system) need.by_system = search_system(*requester, need.name->text);
       const bool passes_rpath = uses_rpaths && !requester->directories.empty();
       add(&need.name->text, found.object ? found : *need.by_system, step, passes_rpath ? step : rpath_above[step]);
-      if (need.name == last) return steps;
+      if (need.name->ends == load) return steps;
     }
   }
   return steps;

@@ -50,9 +50,9 @@ class Loader {
  public:
   explicit Loader(SearchRules rules) : rules_(std::move(rules)) {}
 
-  /// All that loading `file` looks for, in order. Empty if it is not a program or library. Stops at `until`, if some
-  /// object needs that name. The steps point into the loader.
-  std::vector<LoadStep> load(const fs::path& file, const std::string& until = {}) {
+  /// All that loading `file` looks for, in order. Empty if it is not a program or library. Stops as soon as some object
+  /// needs one of the names in `until`. The steps point into the loader.
+  std::vector<LoadStep> load(const fs::path& file, const Strings& until = {}) {
     return search_from(file, until, size_t(-1));
   }
   /// Only the first step, and those for the file's own DT_NEEDED entries.
@@ -63,6 +63,7 @@ class Loader {
   struct Name {
     std::string text;
     size_t seen_in = 0;  ///< The number of the last load that came across it.
+    size_t ends = 0;     ///< That of the last load that was to stop at it.
   };
   struct Found {
     Object* object = nullptr;
@@ -80,7 +81,7 @@ class Loader {
     size_t seen_in = 0;
   };
 
-  std::vector<LoadStep> search_from(const fs::path& file, const std::string& until, size_t requesters);
+  std::vector<LoadStep> search_from(const fs::path& file, const Strings& until, size_t requesters);
   Name* intern(const std::string& text);
   Object* open(const fs::path& path);
   const fs::path& real_directory(const fs::path& directory);

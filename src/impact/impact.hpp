@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "plan/plan.hpp"
+#include "base/text.hpp"
 
 namespace cairn {
 
@@ -29,6 +31,10 @@ struct ImpactItem {
   bool rebuild = false;
   Strings lost;  ///< Capabilities, in their recipes' words.
   std::vector<Evidence> evidence;
+
+  void measured(Evidence::Level level, std::string text) { evidence.push_back({level, true, std::move(text)}); }
+  void inferred(Evidence::Level level, std::string text) { evidence.push_back({level, false, std::move(text)}); }
+  void worsen(Verdict other) { verdict = std::max(verdict, other); }
 };
 
 /// A feature that a build was given or looked for, and does not have.
@@ -39,7 +45,7 @@ struct DeadFeature {
 
 struct Impact {
   std::string target;  ///< The CPU target that was planned for; empty for a tree of files.
-  Strings changes;     ///< What differs between the two plans, in words.
+  Strings changes;     ///< What is different, in words.
   std::vector<ImpactItem> items;
   std::vector<DeadFeature> dead_features;
 };
