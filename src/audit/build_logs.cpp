@@ -7,8 +7,8 @@ namespace cairn {
 namespace {
 
 /// Lines of the form NAME:TYPE=VALUE.
-std::vector<CacheEntry> parse_cmake_cache(std::string_view text) {
-  std::vector<CacheEntry> entries;
+std::vector<CMakeVariable> parse_cmake_cache(std::string_view text) {
+  std::vector<CMakeVariable> entries;
   for (const std::string& line : lines_of(text)) {
     const size_t equals = line.find('=');
     const size_t colon = line.rfind(':', equals);

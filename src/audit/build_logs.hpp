@@ -8,7 +8,7 @@
 
 namespace cairn {
 
-struct CacheEntry {
+struct CMakeVariable {
   std::string name;
   std::string type;
   std::string value;
@@ -23,7 +23,7 @@ class BuildLogs {
   const Strings& output() const { return output_; }
   /// Those of config.log, which also tells of a configure that ran quietly.
   Strings autoconf_log() const;
-  const std::vector<CacheEntry>& cmake_cache() const { return cmake_cache_; }
+  const std::vector<CMakeVariable>& cmake_cache() const { return cmake_cache_; }
 
   /// Those of `arguments` that CMake, configure or Meson said it did not use, each without its value.
   Strings ignored(const Strings& arguments) const;
@@ -31,7 +31,7 @@ class BuildLogs {
  private:
   fs::path directory_;
   Strings output_;
-  std::vector<CacheEntry> cmake_cache_;
+  std::vector<CMakeVariable> cmake_cache_;
 };
 
 }  // namespace cairn

@@ -19,10 +19,10 @@ bool is_library_file(const fs::path& path) {
 }
 
 /// `OPENGL` for OPENGL_gl_LIBRARY and for OPENGL_INCLUDE_DIR.
-std::string module_of(const CacheEntry& entry) { return lower(entry.name.substr(0, entry.name.find('_'))); }
+std::string module_of(const CMakeVariable& entry) { return lower(entry.name.substr(0, entry.name.find('_'))); }
 
 /// CMake's own variables name its tools and where to install, and internal ones only repeat the others.
-bool names_an_input(const CacheEntry& entry) {
+bool names_an_input(const CMakeVariable& entry) {
   if (entry.type == "INTERNAL" || entry.type == "STATIC" || entry.name.starts_with("CPACK_")) return false;
   return !entry.name.starts_with("CMAKE_") || entry.name.ends_with("_PATH");
 }
@@ -31,13 +31,13 @@ class CacheJudge {
  public:
   CacheJudge(const AuditRequest& request, const Provenance& provenance, const BuildLogs& logs)
       : request_(request), provenance_(provenance) {
-    for (const CacheEntry& entry : logs.cmake_cache()) {
+    for (const CMakeVariable& entry : logs.cmake_cache()) {
       const std::string module = module_of(entry);
       if (is_library_file(entry.value) && is_allowed_library(entry.value)) modules_of_base_.insert(module);
     }
   }
 
-  bool is_undeclared(const CacheEntry& entry, const fs::path& path) const {
+  bool is_undeclared(const CMakeVariable& entry, const fs::path& path) const {
     if (!path.is_absolute() || provenance_.of_path(path).kind != Supplier::Kind::foreign) return false;
     if (is_within(path, request_.stage) || is_within_any(path, request_.site.sandbox_paths)) return false;
     if (is_library_file(path) ? is_base_library(path) : is_harmless(entry, path)) return false;
@@ -61,7 +61,7 @@ class CacheJudge {
     return provenance_.is_base_library(library) || is_allowed_library(library);
   }
 
-  bool is_harmless(const CacheEntry& entry, const fs::path& path) const {
+  bool is_harmless(const CMakeVariable& entry, const fs::path& path) const {
     if (std::ranges::count(request_.node.instructions.build.tools, path.filename().string()) > 0) return true;
     const fs::path real = real_path(path);
     if (real == "/" || real == "/tmp" || real == "/var") return true;
@@ -94,7 +94,7 @@ Findings check_ignored_flags(const Node& node, const BuildLogs& logs) {
 Findings check_cmake_cache(const AuditRequest& request, const Provenance& provenance, const BuildLogs& logs) {
   const CacheJudge judge(request, provenance, logs);
   Findings findings;
-  for (const CacheEntry& entry : logs.cmake_cache()) {
+  for (const CMakeVariable& entry : logs.cmake_cache()) {
     if (!names_an_input(entry)) continue;
     for (const std::string& path : split(entry.value, ";")) {
       if (!judge.is_undeclared(entry, path)) continue;

@@ -58,7 +58,7 @@ void add_build_evidence(ImpactItem& item, const Outlook& outlook, const Installe
   for (const Probe& probe : probes_in(logs)) {
     if (offers.contains(probe.subject)) (probe.found ? found : missed).push_back(probe.subject);
   }
-  for (const CacheEntry& entry : logs.cmake_cache()) {
+  for (const CMakeVariable& entry : logs.cmake_cache()) {
     const bool searched = (entry.type == "PATH" || entry.type == "FILEPATH") && !entry.name.starts_with("CMAKE_");
     if (searched && leaving.contains(files.owner_of(real_path(entry.value) / ""))) found.push_back(entry.name);
   }

@@ -68,7 +68,7 @@ std::vector<Probe> probes_in(const BuildLogs& logs) {
     if (text.starts_with("checking ")) question = text.substr(text.find(' ') + 1);
     if (text.starts_with("result: ")) note(autoconf_probe(std::exchange(question, ""), text));
   }
-  for (const CacheEntry& entry : logs.cmake_cache()) {
+  for (const CMakeVariable& entry : logs.cmake_cache()) {
     if (entry.value.ends_with("-NOTFOUND") && !entry.name.starts_with("CMAKE_"))
       note(Probe{Probe::Kind::file, entry.name});
   }
