@@ -16,6 +16,7 @@ void encode_everything(Problem& problem) {
   encode_reuse(problem);
   encode_request(problem, conditions);
   encode_site(problem, conditions);
+  encode_variants(problem, conditions);
   encode_recipes(problem, conditions);
   encode_gpu_support(problem);
 }
@@ -26,6 +27,11 @@ Error outdated_pin(const InstalledPackage& installed) {
       .with_hint("describe it by its version and variants, to have it built anew");
 }
 
+bool has_same_choices(const InstalledPackage& a, const InstalledPackage& b) {
+  return a.version == b.version && a.variants == b.variants && a.compiler == b.compiler && a.target == b.target &&
+         a.dependencies == b.dependencies;
+}
+
 /// The solver takes over an installed package's choices. Only the hash tells whether they still give that package.
 Literals stale_packages(const Problem& problem, const Search& search, const Plan& plan) {
   Literals stale;
@@ -34,7 +40,10 @@ Literals stale_packages(const Problem& problem, const Search& search, const Plan
     const auto* installed = taken_among(package.installed, search);
     if (!installed || installed->value.hash == node.hash) continue;
     if (package.requested(&PackageSpec::hash)) throw outdated_pin(installed->value);
-    stale.push_back(installed->taken);
+    for (const auto& other : package.installed) {
+      if (other.value.hash != node.hash && has_same_choices(other.value, installed->value))
+        stale.push_back(other.taken);
+    }
   }
   return stale;
 }

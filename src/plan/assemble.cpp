@@ -138,6 +138,11 @@ class Assembler {
     }
     if (instructions.gpu.tests) {
       node.test_targets = render_gpu_targets(plan_, node, package.test_targets, false);
+      for (const GpuTarget& target : node.test_targets) {
+        if (can_be_built_for(plan_, node, target.facts())) continue;
+        throw failure("this plan cannot build the tests of {} for {}", node.label(), target.str())
+            .with_hint("choose another test_target");
+      }
       if (node.test_targets.empty() && build_mentions(instructions.build, "{test_target")) {
         throw lack_of_targets(node, "builds tests for a GPU", "test_target");
       }

@@ -14,6 +14,9 @@ void encode_reuse(Problem& problem);
 void encode_request(Problem& problem, Conditions& conditions);
 /// Externals, requirements, features that are not offered, and what the compilers can do.
 void encode_site(Problem& problem, Conditions& conditions);
+/// Where each variant exists, where its values are on offer, and what its defaults are.
+void encode_variants(Problem& problem, Conditions& conditions);
+/// Dependencies, providers, conflicts and requirements.
 void encode_recipes(Problem& problem, Conditions& conditions);
 /// Which processors the device compiler knows and each library supports.
 void encode_gpu_support(Problem& problem);

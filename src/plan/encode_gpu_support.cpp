@@ -2,6 +2,7 @@
 
 #include "plan/encode.hpp"
 #include "plan/gpu_rendering.hpp"
+#include "plan/wording.hpp"
 
 namespace cairn {
 namespace {
@@ -12,6 +13,7 @@ struct GpuClause {
   Literal applies = never;
   std::string subject;  ///< `llvm@19`
   Place place;
+  std::string package;
 };
 
 std::vector<GpuClause> gpu_clauses_of(const Candidate& package) {
@@ -20,13 +22,14 @@ std::vector<GpuClause> gpu_clauses_of(const Candidate& package) {
     const TomlValue* table = rule.table.find("gpu");
     if (!table) continue;
     const std::string when = rule.when.str();
-    const std::string subject = package.name + (when.starts_with('@') ? "" : " ") + when;
+    const std::string subject = attached(package.name, when);
     GpuClause clause{.applies = package.conditions.at(when), .subject = subject, .place = table->place()};
     if (const TomlValue* llvm = table->find("llvm")) clause.support.llvm = static_cast<int>(llvm->integer());
     table->read("supported", clause.support.supported);
     table->read("unsupported", clause.support.unsupported);
     clauses.push_back(std::move(clause));
   }
+  for (GpuClause& clause : clauses) clause.package = package.name;
   return clauses;
 }
 
@@ -36,7 +39,7 @@ void forbid_processor(Problem& problem, const GpuClause& clause, const Alternati
   const Literal rule = problem.state({
       .place = clause.place,
       .text = text,
-      .asks = {.amdgpu_target = processor},
+      .asks = {.name = clause.package, .amdgpu_target = processor},
       .headline = fmt::format("{} cannot build for {}", clause.subject, processor),
       .advice = fmt::format("no release in the recipes has {}; choose another amdgpu_target", processor),
   });

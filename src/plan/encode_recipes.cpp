@@ -2,19 +2,10 @@
 
 #include "plan/encode.hpp"
 #include "plan/mismatch.hpp"
+#include "plan/wording.hpp"
 
 namespace cairn {
 namespace {
-
-std::string qualified(std::string text, const Spec& when, const std::string& reason) {
-  if (const std::string condition = when.str(); !condition.empty()) text += " when " + condition;
-  return reason.empty() ? text : text + ": " + reason;
-}
-
-/// `ucx+rocm` or `ucx fabrics=ofi`
-std::string attached(const std::string& name, const std::string& rest) {
-  return name + (rest.empty() || contains("@+~", rest.substr(0, 1)) ? "" : " ") + rest;
-}
 
 void encode_untested(Formula& formula, Conditions& conditions, Candidate& package) {
   Literals cases;
@@ -25,51 +16,6 @@ void encode_untested(Formula& formula, Conditions& conditions, Candidate& packag
     }
   }
   package.untested = formula.any_of(std::move(cases));
-}
-
-/// Gives the literal that holds where the value is on offer.
-Literal encode_availability(Problem& problem, Conditions& conditions, const Candidate& package,
-                            const VariantRule& variant, const Alternative<std::string>& value) {
-  const auto feature = std::ranges::find(variant.features, value.value, &FeatureRule::value);
-  if (feature == variant.features.end() || !feature->available) return always;
-  const std::string label = variant.label(*feature);
-  const Literal available = conditions.matches(package, *feature->available);
-  const Literal rule = problem.state({
-      .place = feature->place,
-      .text = qualified(label + " is available only", *feature->available, feature->reason),
-      .headline = attached(package.name, label) + " is not available here",
-  });
-  problem.formula.imply({rule, value.taken}, available);
-  return available;
-}
-
-void encode_variant(Problem& problem, Conditions& conditions, const Candidate& package, VariantChoice& choice) {
-  Formula& formula = problem.formula;
-  const VariantRule& variant = *choice.rule;
-  if (choice.exists != package.present) {
-    const Literal applies = conditions.matches(package, variant.when);
-    const Literal rule = problem.state({
-        .place = variant.place,
-        .text = qualified(fmt::format("the variant '{}' exists only", variant.name), variant.when, ""),
-        .headline = fmt::format("{} has no variant '{}' here", package.name, variant.name),
-    });
-    formula.imply({applies}, choice.exists);
-    formula.imply({choice.exists}, package.present);
-    formula.imply({rule, choice.exists}, applies);
-  }
-
-  // Values that a request lists take the place of the defaults.
-  const bool is_listed = std::ranges::any_of(package.terms, [&](const Term* term) {
-    return term->asks.variants.contains(variant.name) || term->asks.propagated.contains(variant.name);
-  });
-  for (const auto& value : choice.values) {
-    const Literal available = encode_availability(problem, conditions, package, variant, value);
-    if (variant.defaults.contains(value.value) && !is_listed) {
-      choice.keeps_defaults.push_back(formula.any_of({value.taken, -choice.exists, -available}));
-    } else if (variant.kind == VariantRule::Kind::multi) {
-      choice.keeps_defaults.push_back(-value.taken);
-    }
-  }
 }
 
 void encode_forwarding(Formula& formula, const Candidate& from, const Candidate& to, const std::string& variant,
@@ -205,7 +151,6 @@ void encode_recipes(Problem& problem, Conditions& conditions) {
       encode_providers(problem, conditions, *package);
       continue;
     }
-    for (VariantChoice& choice : package->variants) encode_variant(problem, conditions, *package, choice);
     for (Link& link : package->links) encode_link(problem, conditions, *package, link);
     for (const ConflictRule& rule : package->recipe->conflicts) encode_conflict(problem, conditions, *package, rule);
     for (const ConflictRule& rule : package->recipe->requirements) {

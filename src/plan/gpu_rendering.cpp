@@ -6,16 +6,6 @@
 namespace cairn {
 namespace {
 
-bool can_be_built_for(const Plan& plan, const Node& node, const GpuProcessor& processor) {
-  const GpuSupport& own = node.instructions.gpu;
-  if (any_glob_matches(own.unsupported, processor.name)) return false;
-  if (!own.supported.empty() && !is_listed_in(own.supported, processor)) return false;
-  return std::ranges::all_of(plan.all_dependencies(node), [&](const Node* dependency) {
-    const std::optional<int>& llvm = dependency->instructions.gpu.llvm;
-    return !llvm || processor.is_known_to(*llvm);
-  });
-}
-
 GpuTargets upstream_targets_of(Plan& plan, const Node& node) {
   if (node.instructions.gpu.upstream.empty()) {
     throw failure("the recipe of {} has no list for amdgpu_target=upstream", node.label())
@@ -48,6 +38,16 @@ GpuTargets members_to_build(const Plan& plan, const Node& node, const GpuTarget&
 bool is_listed_in(const Strings& globs, const GpuProcessor& processor) {
   const auto is_listed = [&](const std::string& name) { return any_glob_matches(globs, name); };
   return is_listed(processor.name) || (processor.is_generic() && std::ranges::any_of(processor.members(), is_listed));
+}
+
+bool can_be_built_for(const Plan& plan, const Node& node, const GpuProcessor& processor) {
+  const GpuSupport& own = node.instructions.gpu;
+  if (any_glob_matches(own.unsupported, processor.name)) return false;
+  if (!own.supported.empty() && !is_listed_in(own.supported, processor)) return false;
+  return std::ranges::all_of(plan.all_dependencies(node), [&](const Node* dependency) {
+    const std::optional<int>& llvm = dependency->instructions.gpu.llvm;
+    return !llvm || processor.is_known_to(*llvm);
+  });
 }
 
 GpuTargets render_gpu_targets(Plan& plan, const Node& node, GpuTargets wanted, bool upstream) {

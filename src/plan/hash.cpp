@@ -62,7 +62,7 @@ Strings hash_record(const Plan& plan, const Node& node) {
   Strings record = {"cairn-package 1"};
   record_fact(record, "package", node.label());
   record_members(record, Json(node.variants), "variant.");
-  if (!node.external_prefix.empty()) {
+  if (node.action == Action::external) {
     record_fact(record, "external", node.external_prefix.string());
     return record;
   }

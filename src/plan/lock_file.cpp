@@ -24,20 +24,21 @@ Json locked_node_json(const Node& node) {
   for (const Edge& edge : node.edges) {
     edges.push_back({{"name", edge.name}, {"kind", name_of(edge.kind)}, {"virtual", edge.virtual_name}});
   }
-  return {{"name", node.name},
-          {"version", node.version.str()},
-          {"hash", node.hash},
-          {"variants", variants_to_json(node.variants, node.list_variants)},
-          {"compiler", compiler_json(node.compiler)},
-          {"target", node.target},
-          {"target_flags", node.target_flags},
-          {"flags", node.flags},
-          {"amdgpu_target", format_gpu_targets(node.gpu_targets)},
-          {"test_target", format_gpu_targets(node.test_targets)},
-          {"depends", edges},
-          {"untested", node.untested},
-          {"external", node.external_prefix.string()},
-          {"instructions", instructions_to_json(node.instructions)}};
+  Json json = {{"name", node.name},
+               {"version", node.version.str()},
+               {"hash", node.hash},
+               {"variants", variants_to_json(node.variants, node.list_variants)},
+               {"compiler", compiler_json(node.compiler)},
+               {"target", node.target},
+               {"target_flags", node.target_flags},
+               {"flags", node.flags},
+               {"amdgpu_target", format_gpu_targets(node.gpu_targets)},
+               {"test_target", format_gpu_targets(node.test_targets)},
+               {"depends", edges},
+               {"untested", node.untested},
+               {"instructions", instructions_to_json(node.instructions)}};
+  if (node.action == Action::external) json["prefix"] = node.external_prefix.string();
+  return json;
 }
 
 std::string text_at(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
@@ -87,10 +88,12 @@ Node locked_node(const Json& json) {
             .gpu_targets = gpu_targets_at(json, "amdgpu_target"),
             .test_targets = gpu_targets_at(json, "test_target"),
             .instructions = instructions_from_json(json.at("instructions")),
-            .untested = json.at("untested").get<bool>(),
-            .external_prefix = text_at(json, "external")};
+            .untested = json.at("untested").get<bool>()};
   if (!is_hash(node.hash)) throw malformed("'{}' cannot be a package's hash", node.hash);
-  if (!node.external_prefix.empty()) node.action = Action::external;
+  if (json.contains("prefix")) {
+    node.action = Action::external;
+    node.external_prefix = text_at(json, "prefix");
+  }
   for (const auto& variant : json.at("variants").items()) {
     if (variant.value().is_array()) node.list_variants.insert(variant.key());
   }

@@ -17,6 +17,8 @@ struct Heritage {
   int depth = 0;
 };
 
+bool is_wholly_untested(const VersionRule& version) { return version.untested && version.untested->str().empty(); }
+
 class Chooser {
  public:
   Chooser(const Problem& problem, Search& search)
@@ -83,17 +85,29 @@ class Chooser {
       heritage.compiler = compiler;
     }
     if (target->family != heritage.target->family) heritage.target = target;
-    wanted_[&package] = heritage.target;
+    const auto holds = [&](Literal literal) { return search_.holds(literal); };
+    const bool is_as_it_was = std::ranges::any_of(package.installed, holds, &Alternative<InstalledPackage>::taken);
+    const bool site_has_a_say = std::ranges::any_of(wishes_for(problem_.question.site, package.name),
+                                                    [](const Spec* wish) { return !wish->root.target.empty(); });
+    if (!is_as_it_was && !site_has_a_say) wanted_[&package] = heritage.target;
 
     for (const VariantChoice& choice : package.variants) {
       for (const Literal keeps_default : choice.keeps_defaults) search_.prefer(keeps_default);
     }
     search_.prefer(-package.untested);
-    take_first(package.versions);
+    choose_version(package);
     for (const Link& link : package.links) {
       if (link.left_out != never) search_.prefer_first({link.tested, -link.active});
     }
     for (const VariantChoice& choice : package.variants) settle_variant(choice);
+  }
+
+  /// The newest, but one that is tested with other variants comes before one that is not tested at all.
+  void choose_version(const Candidate& package) {
+    take_best(package.versions, [&](const Version& version) {
+      const VersionRule* rule = package.recipe->find_version(version);
+      return rule && is_wholly_untested(*rule);
+    });
   }
 
   void settle_variant(const VariantChoice& choice) {
@@ -146,11 +160,9 @@ class Chooser {
       if (search_.is_certain(link.to->present)) needed_anyway.insert(link.to);
     }
     take_best(providers, [&](const Candidate* provider) {
-      const bool is_tested = std::ranges::any_of(provider->recipe->versions, [](const VersionRule& version) {
-        return !version.untested || !version.untested->str().empty();
-      });
+      const bool is_untested = std::ranges::all_of(provider->recipe->versions, is_wholly_untested);
       return std::tuple(!needed_anyway.contains(provider), std::ranges::find(listed, provider->name),
-                        provider->externals.empty(), provider->installed.empty(), !is_tested);
+                        provider->externals.empty(), provider->installed.empty(), is_untested);
     });
   }
 

@@ -7,7 +7,7 @@
 
 namespace cairn {
 
-/// The CPU target that each package of a plan would have had if nothing had stood in the way.
+/// The CPU target that each new package of a plan would have had if nothing had stood in the way.
 using WantedTargets = std::map<const Candidate*, const CpuTarget*>;
 
 /// Narrows the search down to the best plan. Dependents choose before their dependencies; docs/specs.md gives the order

@@ -13,10 +13,11 @@ void remark_on_lowered_targets(Plan& plan, const Problem& problem, const WantedT
   for (const Node& node : plan.nodes) {
     const auto target = wanted.find(problem.find(node.name));
     if (node.action == Action::external || target == wanted.end() || target->second->name == node.target) continue;
-    if (target->second->flags_for(node.compiler.name, node.compiler.version)) continue;
-    lowered[fmt::format("{} cannot build for {}, so the target is {}", node.compiler.str(), target->second->name,
-                        node.target)]
-        .push_back(node.name);
+    const std::string& name = target->second->name;
+    const bool is_compilers_fault = !target->second->flags_for(node.compiler.name, node.compiler.version);
+    const std::string cause =
+        is_compilers_fault ? node.compiler.str() + " cannot build for " + name : name + " is ruled out";
+    lowered[cause + ", so the target is " + node.target].push_back(node.name);
   }
   for (const auto& [text, names] : lowered) plan.notes.push_back(text + " for " + join(names, ", "));
 }

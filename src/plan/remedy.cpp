@@ -116,6 +116,16 @@ std::string nearest_release_for(const Question& question, const Rule& rule, cons
   return "";
 }
 
+/// Names the compiler that has made the target possible, if the outcome does not.
+std::string device_compiler_text(const Plan& plan, const Rule& conceded, const Rule& limit) {
+  for (const Node& node : plan.nodes) {
+    if (!node.instructions.gpu.llvm || node.name == conceded.asks.name) continue;
+    return fmt::format(" with {}{}, which has {}", node.label(), node.untested ? " (untested)" : "",
+                       limit.asks.amdgpu_target);
+  }
+  return "";
+}
+
 /// For several conflicts at once: gives up one rule of each, then takes back those that prove needless.
 std::string joint_remedy(const Question& question, Contradiction contradiction) {
   Concessions concessions;
@@ -138,17 +148,26 @@ std::string joint_remedy(const Question& question, Contradiction contradiction) 
 
 }  // namespace
 
+Contradiction gpu_limits_in(Contradiction contradiction) {
+  std::erase_if(contradiction, [](const Rule& rule) {
+    return rule.origin != Rule::Origin::recipe || rule.headline.empty() || rule.asks.amdgpu_target.empty();
+  });
+  return contradiction;
+}
+
 std::string find_remedy(const Question& question, const Contradiction& contradiction) {
   const Concessions possible = possible_concessions(question, contradiction);
-  const auto gpu_limit = std::ranges::find_if(contradiction, [](const Rule& rule) {
-    return rule.origin == Rule::Origin::recipe && !rule.asks.amdgpu_target.empty();
-  });
-  for (const Rule& rule : gpu_limit == contradiction.end() ? Concessions{} : possible) {
-    std::string text = nearest_release_for(question, rule, gpu_limit->asks.amdgpu_target);
+  const Contradiction limits = gpu_limits_in(contradiction);
+  for (const Rule& rule : limits.empty() ? Concessions{} : possible) {
+    std::string text = nearest_release_for(question, rule, limits.front().asks.amdgpu_target);
     if (!text.empty()) return text;
   }
   for (const Rule& rule : possible) {
-    if (const auto plan = plan_if_any(conceding(question, {rule}))) return remedy_text(question, {rule}, *plan);
+    const auto plan = plan_if_any(conceding(question, {rule}));
+    if (!plan) continue;
+    const bool keeps_target = !limits.empty() && rule.asks.amdgpu_target.empty();
+    return remedy_text(question, {rule}, *plan) +
+           (keeps_target ? device_compiler_text(*plan, rule, limits.front()) : "");
   }
   return joint_remedy(question, contradiction);
 }

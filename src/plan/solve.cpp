@@ -21,6 +21,13 @@ Strings choices_narrowed_by(const Rule& rule) {
 }
 
 std::string headline_for(const Contradiction& rules, const Strings& roots) {
+  if (const Contradiction limits = gpu_limits_in(rules); limits.size() > 1) {
+    const PackageSpec& first = limits.front().asks;
+    const bool is_one_package =
+        std::ranges::all_of(limits, [&](const Rule& rule) { return rule.asks.name == first.name; });
+    return fmt::format("no {} that fits the request can build for {}",
+                       is_one_package ? first.name : "choice of packages", first.amdgpu_target);
+  }
   for (const Rule& rule : rules) {
     if (!rule.headline.empty()) return rule.headline;
   }

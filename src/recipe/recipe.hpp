@@ -67,6 +67,7 @@ struct VariantRule {
   std::string description;
   Spec when;                          ///< It exists only here.
   std::vector<FeatureRule> features;  ///< Just one if Boolean; else one for each value, in the recipe's order.
+  bool sticky = false;                ///< The solver never departs from the default on its own.
   Place place;
 
   /// What it can be set to.

@@ -19,7 +19,7 @@ void read_feature(const TomlValue& table, FeatureRule& feature) {
 }
 
 void read_boolean_variant(const TomlValue& table, VariantRule& variant) {
-  table.allow_only({"default", "values", "description", "when", "available", "reason", "on", "off", "proof"});
+  table.allow_only({"default", "values", "description", "when", "sticky", "available", "reason", "on", "off", "proof"});
   bool on = false;
   table.read("default", on);
   variant.defaults = {on ? "true" : "false"};
@@ -49,7 +49,7 @@ void read_variant_defaults(const TomlValue& table, VariantRule& variant) {
 }
 
 void read_valued_variant(const TomlValue& table, VariantRule& variant) {
-  table.allow_only({"default", "values", "multi", "description", "when", "value"});
+  table.allow_only({"default", "values", "multi", "description", "when", "sticky", "value"});
   bool multi = false;
   table.read("multi", multi);
   variant.kind = multi ? VariantRule::Kind::multi : VariantRule::Kind::single;
@@ -77,6 +77,7 @@ VariantRule read_variant(const TomlValue& table) {
         .at(table.place());
   }
   table.read("description", variant.description);
+  table.read("sticky", variant.sticky);
   if (table.find("values") || table.find("multi")) {
     read_valued_variant(table, variant);
   } else {
