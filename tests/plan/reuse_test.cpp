@@ -92,7 +92,7 @@ TEST_F(Reuse, OtherGpuTargetsRebuildOnlyDeviceCode) {
 
 TEST_F(Reuse, AHashStandsForExactlyThatPackage) {
   recipe("blas", "depends = [\"lib\"]\ndevice_code = true");
-  const Plan special = install("blas amdgpu_target=gfx908 ^lib@1 cflags=-O0 target=zen4");
+  const Plan special = install("blas amdgpu_target=gfx908 ^lib@1 cflags=-O0 target=icelake");
   install("lib@2");
   request.fresh = true;
   const std::string lib = special.at("lib").hash;

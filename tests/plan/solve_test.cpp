@@ -10,7 +10,7 @@ TEST_F(Solve, TakesTheNewestVersionThatEverythingAllows) {
   recipe("lib", R"(depends = [{ spec = "base@1", when = "@2" }])", {"1", "2.6.5-36", "3"});
   recipe("base", "", {"1.4", "2"});
   EXPECT_EQ(chosen("app"), "base@1.4, lib@2.6.5-36, app@1.10");
-  EXPECT_EQ(chosen("app@1.0:1.9 ^base@2"), "base@2, lib@1, app@1.9");
+  EXPECT_EQ(chosen("app@1.0:1.9 ^base@2"), "lib@1, base@2, app@1.9");
 }
 
 TEST_F(Solve, PrefersTestedVersionsButKeepsDefaultsFirst) {
