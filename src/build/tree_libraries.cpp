@@ -47,6 +47,19 @@ void complete_one(TreeLayout& layout, const fs::path& tree, const std::string& p
   }
 }
 
+/// One for each kind of CPU in the family. glibc 2.33 (and RHEL 8.4) put glibc-hwcaps, which Arm lacks, before the
+/// older scheme, and 2.37 dropped that. Any that is not first only adds to the places where the host's libraries are
+/// sought.
+Strings first_probes(const std::string& cpu_family, const Version& glibc) {
+  if (cpu_family == "aarch64") return glibc < Version::parse("2.37") ? Strings{"tls/aarch64/atomics"} : Strings{};
+  if (cpu_family == "ppc64le") return {"glibc-hwcaps/power9", "glibc-hwcaps/power10"};
+  Strings probes = {"glibc-hwcaps/x86-64-v2", "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v4"};
+  if (glibc < Version::parse("2.33")) {
+    probes.insert(probes.end(), {"tls/haswell/avx512_1/x86_64", "tls/haswell/x86_64", "tls/x86_64/x86_64"});
+  }
+  return probes;
+}
+
 }  // namespace
 
 void complete_libraries(TreeLayout& layout, const fs::path& tree) {
@@ -63,18 +76,10 @@ void complete_libraries(TreeLayout& layout, const fs::path& tree) {
   }
 }
 
-void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family) {
+void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family, const Version& glibc) {
   const auto is_library = [](const auto& entry) { return glob_matches("lib/lib*.so*", entry.first); };
   if (std::ranges::none_of(layout.entries(), is_library)) return;
-  // From glibc 2.33 (and in RHEL 8.4), glibc-hwcaps comes first, and exists only for x86_64 and POWER. On Arm the
-  // older scheme is first until glibc 2.37 drops it.
-  const std::map<std::string, Strings> first_probes = {
-      {"x86_64", {"glibc-hwcaps/x86-64-v2", "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v4"}},
-      {"ppc64le", {"glibc-hwcaps/power9", "glibc-hwcaps/power10"}},
-      {"aarch64", {"tls/aarch64/atomics"}}};
-  const auto probes = first_probes.find(cpu_family);
-  if (probes == first_probes.end()) return;
-  for (const fs::path probe : probes->second) {
+  for (const fs::path probe : first_probes(cpu_family, glibc)) {
     const std::string back = tree_path("", fs::path(".").lexically_relative(probe.parent_path()));
     layout.offer(tree_path("lib", probe), {.kind = TreeLayout::Entry::Kind::alias, .text = back});
   }

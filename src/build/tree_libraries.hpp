@@ -1,6 +1,7 @@
 #pragma once
 
 #include "build/tree_layout.hpp"
+#include "spec/version.hpp"
 
 namespace cairn {
 
@@ -11,6 +12,6 @@ void complete_libraries(TreeLayout& layout, const fs::path& tree);
 
 /// Before each directory of a run path, glibc tries subdirectories for the CPU's level. This makes the first one that
 /// it tries under `lib/` lead back to `lib/`, so that the first probe for each library succeeds.
-void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family);
+void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family, const Version& glibc);
 
 }  // namespace cairn

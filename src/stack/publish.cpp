@@ -1,3 +1,5 @@
+#include <gnu/libc-version.h>
+
 #include "build/tree_libraries.hpp"
 #include "plan/lock_file.hpp"
 #include "stack/current.hpp"
@@ -27,7 +29,7 @@ Stack unbuilt_stack(const Store& store, const Plan& plan, const Node& node) {
 void fill_draft(const fs::path& draft, const Merge& merge, const Access& access, Stack& stack) {
   const Node& node = *merge.members.back();
   TreeLayout layout = lay_out(merge);
-  answer_cpu_probes(layout, cpu_target_named(node.target).family);
+  answer_cpu_probes(layout, cpu_target_named(node.target).family, Version::parse(gnu_get_libc_version()));
   layout.write(draft, stack.tree);
   write_file(plan_file_of(draft), json_text(plan_to_json(merge.plan.rooted_at(node))));
 
