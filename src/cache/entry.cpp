@@ -7,7 +7,7 @@ namespace {
 
 Json entry_to_json(const CacheEntry& entry) {
   Json absolute = Json::array();
-  for (const Reference& reference : entry.references.absolute) {
+  for (const PrefixReference& reference : entry.references.absolute) {
     absolute.push_back(
         {{"package", reference.package}, {"path", reference.path}, {"compiled_into", reference.compiled_into}});
   }
@@ -30,7 +30,7 @@ CacheEntry entry_from_json(const Json& json) {
   json.at("files").get_to(entry.references.files);
   json.at("neighbours").get_to(entry.references.neighbours);
   for (const Json& item : json.at("references")) {
-    Reference& reference = entry.references.absolute.emplace_back();
+    PrefixReference& reference = entry.references.absolute.emplace_back();
     item.at("package").get_to(reference.package);
     item.at("path").get_to(reference.path);
     item.at("compiled_into").get_to(reference.compiled_into);

@@ -65,7 +65,8 @@ class ReferenceSearch {
   }
 
   References result() && {
-    std::erase_if(found_.absolute, [&](const Reference& reference) { return !mentioned_.contains(reference.path); });
+    std::erase_if(found_.absolute,
+                  [&](const PrefixReference& reference) { return !mentioned_.contains(reference.path); });
     return std::move(found_);
   }
 

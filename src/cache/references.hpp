@@ -9,7 +9,7 @@
 namespace cairn {
 
 /// A prefix that a package's files name by its absolute path.
-struct Reference {
+struct PrefixReference {
   std::string package;
   std::string path;
   Strings compiled_into;  ///< The binary files that use it, and in which it therefore cannot grow.
@@ -17,7 +17,7 @@ struct Reference {
 
 /// All that ties an installed package to its place. File names are relative to its prefix.
 struct References {
-  std::vector<Reference> absolute;
+  std::vector<PrefixReference> absolute;
   Strings files;                     ///< The files and links that hold one of those.
   std::set<std::string> neighbours;  ///< The packages that it reaches by relative run paths and links.
 };

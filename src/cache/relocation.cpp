@@ -19,8 +19,8 @@ std::string first_few(const Strings& files) {
 
 class Relocation {
  public:
-  Relocation(const std::vector<Reference>& references, const Prefixes& prefixes) {
-    for (const Reference& reference : references) {
+  Relocation(const std::vector<PrefixReference>& references, const Prefixes& prefixes) {
+    for (const PrefixReference& reference : references) {
       const std::string destination = prefixes.at(reference.package).string();
       if (destination == reference.path) continue;
       origins_.push_back(reference.path);
@@ -76,7 +76,7 @@ std::optional<std::string> relocation_obstacle(const References& references, con
                                                const Prefixes& prefixes) {
   std::set<std::string> cramped;
   size_t shortfall = 0;
-  for (const Reference& reference : references.absolute) {
+  for (const PrefixReference& reference : references.absolute) {
     const auto destination = prefixes.find(reference.package);
     if (destination == prefixes.end()) return fmt::format("it uses {}, which is not in the plan", reference.package);
     const size_t length = destination->second.string().size();
