@@ -15,7 +15,7 @@ namespace {
 /// One cache's entry for a node, verified and fit for its prefix.
 struct CacheOffer {
   std::string cache;
-  CacheEntry entry;
+  PackageEntry entry;
 };
 
 class CacheReader {
@@ -56,7 +56,7 @@ class CacheReader {
   }
 
  private:
-  CacheEntry accept(const SignedEntry& found, const Node& node, const Prefixes& prefixes) const {
+  PackageEntry accept(const SignedEntry& found, const Node& node, const Prefixes& prefixes) const {
     if (signatures_ == Signatures::required) verify(found);
     if (found.entry.package != node.directory_name()) throw failure("the entry is that of {}", found.entry.package);
     if (const auto obstacle = relocation_obstacle(found.entry.references, node.name, prefixes)) {

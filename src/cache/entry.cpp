@@ -5,7 +5,7 @@
 namespace cairn {
 namespace {
 
-Json entry_to_json(const CacheEntry& entry) {
+Json entry_to_json(const PackageEntry& entry) {
   Json absolute = Json::array();
   for (const PrefixReference& reference : entry.references.absolute) {
     absolute.push_back(
@@ -21,8 +21,8 @@ Json entry_to_json(const CacheEntry& entry) {
           {"neighbours", entry.references.neighbours}};
 }
 
-CacheEntry entry_from_json(const Json& json) {
-  CacheEntry entry;
+PackageEntry entry_from_json(const Json& json) {
+  PackageEntry entry;
   json.at("package").get_to(entry.package);
   json.at("prefix").get_to(entry.prefix);
   json.at("sha256").get_to(entry.sha256);
@@ -43,7 +43,7 @@ CacheEntry entry_from_json(const Json& json) {
 }
 
 /// Made from the parsed entry, so that what is verified is exactly what is then used.
-std::string signed_text(const CacheEntry& entry) {
+std::string signed_text(const PackageEntry& entry) {
   try {
     return "cairn cache entry\n" + entry_to_json(entry).dump();
   } catch (const Json::type_error&) {
@@ -53,13 +53,13 @@ std::string signed_text(const CacheEntry& entry) {
 
 }  // namespace
 
-std::string CacheEntry::archive_name() const { return package + "." + sha256.substr(0, 16) + ".tar.zst"; }
+std::string PackageEntry::archive_name() const { return package + "." + sha256.substr(0, 16) + ".tar.zst"; }
 
 bool SignedEntry::is_signed_by(const PublicKey& signer) const { return signer.verifies(signed_text(entry), signature); }
 
 std::string entry_name(const Node& node) { return node.directory_name() + ".json"; }
 
-std::string entry_text(const CacheEntry& entry, const std::optional<SigningKey>& key) {
+std::string entry_text(const PackageEntry& entry, const std::optional<SigningKey>& key) {
   const std::string message = signed_text(entry);
   Json document = entry_to_json(entry);
   if (key) document.update({{"key", key->public_key().id()}, {"signature", key->sign(message)}});

@@ -11,7 +11,7 @@
 namespace cairn {
 
 /// What a cache says of one package. The signature covers all of it, and through `sha256` the archive.
-struct CacheEntry {
+struct PackageEntry {
   std::string package;  ///< `Node::directory_name`, so that an entry cannot pass for another package's.
   std::string prefix;   ///< Where it was built.
   std::string sha256;
@@ -24,7 +24,7 @@ struct CacheEntry {
 
 /// An entry as it was read, and not yet to be believed.
 struct SignedEntry {
-  CacheEntry entry;
+  PackageEntry entry;
   std::string key;  ///< The signer's ID; empty if there is none.
   std::string signature;
 
@@ -34,7 +34,7 @@ struct SignedEntry {
 /// The entry's file within a cache.
 std::string entry_name(const Node& node);
 
-std::string entry_text(const CacheEntry& entry, const std::optional<SigningKey>& key);
+std::string entry_text(const PackageEntry& entry, const std::optional<SigningKey>& key);
 SignedEntry parse_entry(std::string_view text, const std::string& origin);
 
 }  // namespace cairn

@@ -47,7 +47,7 @@ void remove_abandoned_drafts(const fs::path& directory, const Node& node) {
   }
 }
 
-void publish_archive(CacheEntry& entry, const PushTarget& target) {
+void publish_archive(PackageEntry& entry, const PushTarget& target) {
   const fs::path draft = temporary_sibling(target.directory / entry.package);
   try {
     pack_package(entry.prefix, draft, target.threads);
@@ -71,9 +71,9 @@ Pushed push_package(const Plan& plan, const Node& node, const Prefixes& prefixes
 
   make_directories(target.directory);
   remove_abandoned_drafts(target.directory, node);
-  CacheEntry entry{.package = node.directory_name(),
-                   .prefix = prefix.string(),
-                   .references = find_references(prefix, movable_prefixes(plan, node, prefixes))};
+  PackageEntry entry{.package = node.directory_name(),
+                     .prefix = prefix.string(),
+                     .references = find_references(prefix, movable_prefixes(plan, node, prefixes))};
   publish_archive(entry, target);
   publish_file(file, entry_text(entry, target.key));
   if (present && present->entry.package == entry.package && present->entry.archive_name() != entry.archive_name()) {

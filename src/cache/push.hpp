@@ -13,7 +13,7 @@ struct PushTarget {
 };
 
 struct Pushed {
-  CacheEntry entry;
+  PackageEntry entry;
   bool was_there = false;
 };
 

@@ -7,7 +7,7 @@
 namespace cairn {
 namespace {
 
-CacheEntry sample_entry() {
+PackageEntry sample_entry() {
   return {"h1-app-1",
           "/r/store/h1-app-1",
           std::string(64, 'a'),
@@ -31,7 +31,7 @@ TEST(CacheEntries, TheSignatureCoversEveryField) {
 }
 
 TEST(CacheEntries, AChecksumCannotNameAnotherFile) {
-  CacheEntry entry = sample_entry();
+  PackageEntry entry = sample_entry();
   entry.sha256 = "/../../x";
   EXPECT_EQ(error_from([&] { parse_entry(entry_text(entry, std::nullopt), "entry"); }),
             "error: entry: the file is damaged: '/../../x' is no checksum");

@@ -73,7 +73,7 @@ class PushCommand : public Command {
     std::string line = fmt::format("{:<32} {:>10}  {}", node.label(), format_size(pushed.entry.size),
                                    pushed.was_there ? "already there" : "pushed");
     size_t room = std::string::npos;
-    for (const Reference& reference : pushed.entry.references.absolute) {
+    for (const PrefixReference& reference : pushed.entry.references.absolute) {
       if (reference.compiled_into.empty()) continue;
       room = std::min(room, fs::path(reference.path).parent_path().string().size() - std::string_view("/store").size());
     }
