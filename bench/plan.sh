@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Planning, as a whole process: the largest built-in request, a conflict with its hint, and a large site.
+# Usage: bench/plan.sh CAIRN [RECIPES [RUNS]]     (needs GNU time; five packages are installed for each recipe)
+set -euo pipefail
+cairn=$(realpath "$1")
+recipes=${2:-2000}
+runs=${3:-21}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Prints the median wall time and the largest memory of a command that exits with status $2.
+measure() {
+  local label=$1 expected=$2 run start status
+  shift 2
+  for ((run = 0; run < runs; run++)); do
+    start=$(date +%s%N)
+    env time -q -f %M -o memory "$@" >output 2>&1 && status=0 || status=$?
+    [[ $status == "$expected" ]] || { cat output >&2 && exit 1; }
+    echo "$(($(date +%s%N) - start)) $(<memory)"
+  done | sort -n | awk -v label="$label" '{ wall[NR] = $1; if ($2 > peak) peak = $2 }
+    END { if (NR) printf "%s: %.0f ms, %.0f MB\n", label, wall[int((NR + 1) / 2)] / 1e6, peak / 1024 }'
+}
+
+# Usage: measure_plan LABEL ARGUMENTS...
+measure_plan() {
+  local label=$1 count
+  shift
+  count=$("$cairn" plan --json "$@" | grep -c '"action"')
+  measure "$label, $count packages" 0 "$cairn" plan "$@"
+}
+
+measure_plan "largest built-in request" --root empty --untested rocm+libs+tools+opencl+miopen+fortran \
+  amdgpu_target=gfx90a,gfx942 osu-micro-benchmarks+rocm ^openmpi+rocm mpich+rocm
+measure "a conflict, with its hint" 1 "$cairn" plan --root empty rocm@5.7 amdgpu_target=gfx950
+
+# Recipe N depends on up to four of those before it. Each has three versions and two variants.
+for ((i = 0; i < recipes; i++)); do echo "repo/p$i"; done | xargs mkdir -p
+awk -v count="$recipes" 'BEGIN {
+  for (i = 0; i < count; i++) {
+    file = "repo/p" i "/recipe.toml"
+    printf "summary = \"Package %d\"\nbuild.system = \"make\"\n", i >file
+    if (i > 3) {
+      printf "depends = [\"p%d@2:\", \"p%d\", \"p%d\", { spec = \"p%d\", when = \"+extra\" }]\n", \
+        i / 2, i * 2 / 3, i / 5, i * 9 / 10 >file
+    }
+    printf "conflicts = [{ spec = \"+extra\", when = \"@1\", reason = \"it came later\" }]\n" >file
+    printf "variants.extra.default = true\nvariants.debug.default = false\n" >file
+    for (v = 1; v <= 3; v++) {
+      printf "[[versions]]\nversion = \"%d\"\nsources = [{ url = \"file:///p.tar\", sha256 = \"%064d\" }]\n", v, v >file
+    }
+    close(file)
+  }
+}'
+top=p$((recipes - 1))
+measure_plan "$recipes recipes, none installed" --root empty --repo repo "$top"
+
+# The worst store: every package looks reusable, and only its hash shows that an older recipe made it.
+read -r compiler target < <("$cairn" plan --root empty --repo repo p0 | awk 'NR == 1 { print substr($4, 2), substr($5, 8) }')
+awk -v count="$recipes" 'BEGIN {
+  for (n = 0; n < 5 * count; n++) {
+    hash = ""
+    for (rest = n; length(hash) < 20; rest = int(rest / 26)) hash = hash sprintf("%c", 97 + rest % 26)
+    print hash, "p" int(n / 5), n % 3 + 1, (n % 5 < 3 ? "false" : "true")
+  }
+}' >installed
+awk '{ print "root/store/" $1 "-" $2 "-" $3 "/.cairn" }' installed | xargs mkdir -p
+awk -v compiler="$compiler" -v target="$target" '{
+  file = "root/store/" $1 "-" $2 "-" $3 "/.cairn/manifest.json"
+  printf "{\"format\": 1, \"name\": \"%s\", \"version\": \"%s\", \"hash\": \"%s\", ", $2, $3, $1 >file
+  printf "\"variants\": {\"debug\": %s, \"extra\": false}, \"compiler\": \"%s\", \"target\": \"%s\", ", $4, compiler, target >file
+  printf "\"flags\": {}, \"amdgpu_target\": [], \"depends\": {}, \"needs\": [], \"bytes\": 1, \"inodes\": 1, " >file
+  printf "\"time\": \"2026-01-01T00:00:00Z\"}\n" >file
+  close(file)
+}' installed
+measure_plan "$recipes recipes, $((5 * recipes)) installed" --root root --repo repo "$top"
+cmp <("$cairn" plan --root empty --repo repo "$top") <("$cairn" plan --root root --repo repo "$top")

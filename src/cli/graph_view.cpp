@@ -1,0 +1,105 @@
+#include "cli/graph_view.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/embedded.hpp"
+#include "plan/description.hpp"
+#include "schedule/demand.hpp"
+#include "store/store.hpp"
+
+namespace cairn {
+namespace {
+
+std::string proof_statement(const Proof& proof) {
+  Strings words = {proof.file.empty() ? (proof.load.empty() ? shell_line(proof.command) : proof.load) : proof.file};
+  for (const auto& [verb, object] : {std::pair("contains", proof.contains),
+                                     {"has the symbol", proof.symbol},
+                                     {"needs", proof.needs},
+                                     {"prints", proof.prints}}) {
+    if (!object.empty()) words.insert(words.end(), {verb, object});
+  }
+  if (words.size() == 1) words.emplace_back(!proof.file.empty() ? "exists" : proof.load.empty() ? "succeeds" : "loads");
+  return (proof.absent ? "not: " : "") + join(words, " ");
+}
+
+/// What its own build took, if it is installed; otherwise what is expected.
+std::string build_time_text(Node node, const Store& store, const Site& site) {
+  if (node.action == Action::external) return "";
+  const auto kept = read_file_if_present(records_of(store.prefix_of(node)) / "evidence.json");
+  const Json evidence = Json::parse(kept.value_or(""), nullptr, false);
+  if (const Json::json_pointer seconds("/build/cost/cpu_seconds");
+      evidence.contains(seconds) && evidence[seconds].is_number()) {
+    return format_duration(evidence[seconds].get<double>()) + " of CPU, measured";
+  }
+  node.action = Action::build;
+  const double expected = expected_demand(node, site).cpu_seconds;
+  return expected > 0 ? "about " + format_duration(expected) + " of CPU" : "not measured";
+}
+
+Json verdict_data(const ImpactItem& item) {
+  Json evidence = Json::array();
+  for (const Evidence& piece : item.evidence) {
+    const char* level = std::array{"build", "link", "run"}.at(static_cast<size_t>(piece.level));
+    evidence.push_back({{"level", level}, {"measured", piece.measured}, {"text", piece.text}});
+  }
+  return {{"verdict", std::string(verdict_name(item.verdict))},
+          {"rebuild", item.rebuild},
+          {"lost", item.lost},
+          {"evidence", evidence}};
+}
+
+std::string dot_string(const std::string& text) {
+  return "\"" + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + "\"";
+}
+
+std::string dot_statements_for(const Json& node) {
+  const std::string name = node["name"].get<std::string>();
+  const std::string verdict = node.contains("impact") ? node["impact"]["verdict"].get<std::string>() : "";
+  const StringMap colours = {
+      {"", "white"}, {"unaffected", "#cdebd3"}, {"loses-feature", "#ffe19e"}, {"breaks", "#f7b2ab"}};
+  const std::string label = name + "@" + node["version"].get<std::string>() + (verdict.empty() ? "" : "\n" + verdict);
+  std::string text = fmt::format("  {} [label={}, tooltip={}, fillcolor={}];\n", dot_string(name), dot_string(label),
+                                 dot_string(node["spec"].get<std::string>()), dot_string(colours.at(verdict)));
+  for (const Json& edge : node["edges"]) {
+    const char* style = edge["kind"] == "build" ? " [style=dashed]" : edge["kind"] == "run" ? " [style=dotted]" : "";
+    text += fmt::format("  {} -> {}{};\n", dot_string(name), dot_string(edge["name"].get<std::string>()), style);
+  }
+  return text;
+}
+
+}  // namespace
+
+Json graph_data(const Plan& plan, const Impact& impact, const Site& site) {
+  const Store store(site);
+  Json nodes = Json::array();
+  for (const Node& node : plan.nodes) {
+    Json data = node_overview(node);
+    data["spec"] = spec_text_of(node);
+    data["summary"] = node.instructions.summary;
+    data["build_time"] = build_time_text(node, store, site);
+    data["edges"] = Json::array();
+    for (const Edge& edge : node.edges) data["edges"].push_back({{"name", edge.name}, {"kind", name_of(edge.kind)}});
+    data["proofs"] = Json::array();
+    for (const Proof& proof : node.instructions.proofs) {
+      data["proofs"].push_back({{"feature", proof.feature}, {"means", proof.means}, {"text", proof_statement(proof)}});
+    }
+    const auto item = std::ranges::find(impact.items, node.name, &ImpactItem::name);
+    if (item != impact.items.end()) data["impact"] = verdict_data(*item);
+    nodes.push_back(std::move(data));
+  }
+  return {{"roots", plan.roots}, {"changes", impact.changes}, {"nodes", std::move(nodes)}};
+}
+
+std::string graph_dot(const Json& data) {
+  std::string text = "digraph plan {\n  node [shape=box, style=\"rounded,filled\", fontname=sans];\n";
+  for (const Json& node : data["nodes"]) text += dot_statements_for(node);
+  return text + "}\n";
+}
+
+std::string graph_html(const Json& data) {
+  // Inside a script element, only `<` can end the data early.
+  return replace_all(std::string(embedded_file("graph.html")), "@PLAN@", replace_all(json_text(data), "<", "\\u003c"));
+}
+
+}  // namespace cairn
