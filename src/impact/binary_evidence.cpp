@@ -115,7 +115,7 @@ class BinaryStudy {
     const bool measured = !leaving_.contains(use.owner) && shrinkages_.at(use.owner).measured();
     const auto say = [&](const std::string& text) { item_.evidence.push_back({level, measured, text}); };
     if (use.library_goes) {
-      say(library + " will not be there");
+      if (!shrinkages_.contains(item_.name)) say(library + " will not be there");
     } else if (!use.lost_symbols.empty()) {
       say(fmt::format("{} will not export {}", use.owner, few_of(use.lost_symbols)));
     } else if (!use.symbols.empty()) {

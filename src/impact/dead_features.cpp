@@ -49,9 +49,9 @@ std::vector<DeadFeature> dead_features_of(const Node& node, const BuildLogs& log
     const bool warned = std::ranges::any_of(subjects, [](const std::string& text) { return text.starts_with('"'); });
     const std::string argument = last_argument_about(node, topic);
     if ((present.contains(topic) && !warned) || (!argument.empty() && turns_something_off(argument))) continue;
-    const std::string search = fmt::format("looked for {} and did not find it ({})", topic, first_few(subjects, 3));
-    dead.push_back({node.name, argument.empty() ? fmt::format("no flag names {}, and its build {}", topic, search)
-                                                : fmt::format("{} was passed, yet its build {}", argument, search)});
+    const std::string search = "its build probed in vain: " + first_few(subjects, 3);
+    dead.push_back({node.name, argument.empty() ? fmt::format("no flag names {}, and {}", topic, search)
+                                                : fmt::format("{} was passed, yet {}", argument, search)});
   }
   return dead;
 }

@@ -114,16 +114,21 @@ class TreeStudy {
                   "no search rule finds " + first_few(assumed) + ", so the tree's own is assumed");
   }
 
-  /// A library that nothing needs, and that lies apart from one that it links, is a plug-in. Its host is that one, if
-  /// it calls dlopen or lends the plug-in its name, as libuct does to libuct_rocm.
+  /// A library that nothing needs, and that lies apart from its host, is a plug-in. The host is the library that lends
+  /// it its name, as libuct does to libuct_rocm, or else the first that it links and that calls dlopen.
   void note_plug_in(const TreeBinary& binary, const std::string& name) {
     const std::vector<LoadStep> steps = loader_.load_direct(binary.path);
-    for (size_t i = 1; i < steps.size(); ++i) {
-      const SharedObject* host = steps[i].object;
-      if (host == nullptr || host->origin == steps[0].object->origin || !is_within(host->origin, real_top_)) continue;
-      const std::string stem = steps[i].name->substr(0, steps[i].name->find('.'));
-      if (binary.soname.starts_with(stem + "_") || calls_dlopen(*host)) plug_ins_[host].insert(name);
+    const auto is_apart = [&](const SharedObject* object) {
+      return object != nullptr && object->origin != steps[0].object->origin && is_within(object->origin, real_top_);
+    };
+    auto host = std::find_if(steps.begin() + 1, steps.end(), [&](const LoadStep& step) {
+      return binary.soname.starts_with(step.name->substr(0, step.name->find('.')) + "_");
+    });
+    if (host == steps.end()) {
+      host = std::find_if(steps.begin() + 1, steps.end(),
+                          [&](const LoadStep& step) { return is_apart(step.object) && calls_dlopen(*step.object); });
     }
+    if (host != steps.end() && is_apart(host->object)) plug_ins_[host->object].insert(name);
   }
 
   bool calls_dlopen(const SharedObject& object) {
