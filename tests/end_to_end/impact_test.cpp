@@ -75,7 +75,7 @@ echo 'checking for windows.h... no'
 
 TEST_F(UccLosesHip, InstalledStackGivesTheWholeAnswer) {
   cairn_says(workspace, {"install", "openmpi", "mpich"});
-  const std::string answer = impact({"openmpi", "mpich", "--change", "ucc~rocm"});
+  const std::string answer = impact({"mpich", "openmpi", "--change", "ucc~rocm"});
   EXPECT_EQ(answer.substr(answer.find('\n')), R"(
 ucc: loses-feature, must be rebuilt
   loses collectives on GPU buffers (ucc+rocm)
@@ -108,7 +108,7 @@ TEST_F(UccLosesHip, UsersOfWhatGoesBreak) {
   configured_user("stowaway", "hipMalloc", "", "-lamdhip64");
   cairn_says(workspace, {"install", "streams", "stowaway", "openmpi"});
   cairn_says(workspace, {"install", "ucc~rocm"});
-  const std::string json = impact({"streams ^ucc+rocm", "stowaway", "openmpi", "--change", "ucc~rocm", "--json"});
+  const std::string json = impact({"openmpi ^ucc+rocm", "stowaway", "streams", "--change", "ucc~rocm", "--json"});
   EXPECT_EQ(verdicts_in(json),
             (Strings{"ucc: loses-feature", "openmpi: loses-feature", "stowaway: breaks", "streams: breaks"}));
   const Json items = Json::parse(json)["items"];
