@@ -2,7 +2,7 @@
 #include <fstream>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "target/gpu_target.hpp"
 
