@@ -112,6 +112,16 @@ Json spdx_relationship(const std::string& from, const char* type, const std::str
 
 }  // namespace
 
+void keep_sources_used(Node& node, const Json& checksums) {
+  const auto narrow = [&](const std::string& name, std::vector<Source>& sources) {
+    const std::string used = checksums.value(name, "");
+    if (used.empty() || std::ranges::count(sources, used, &Source::sha256) == 0) return;
+    std::erase_if(sources, [&](const Source& source) { return source.sha256 != used; });
+  };
+  narrow("source", node.instructions.sources);
+  for (Resource& resource : node.instructions.resources) narrow(resource.name, resource.sources);
+}
+
 Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time) {
   const Nodes needed = plan.runtime_dependencies(root);
   Json components = Json::array();

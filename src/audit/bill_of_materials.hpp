@@ -7,6 +7,9 @@
 
 namespace cairn {
 
+/// Leaves, of each input's alternatives, those with the checksum that the build recorded for it under its name.
+void keep_sources_used(Node& node, const Json& checksums);
+
 // Both describe `root` and everything under it in `plan`. `time` is as in 2026-01-31T12:00:00Z.
 
 /// CycloneDX 1.5

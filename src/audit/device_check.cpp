@@ -39,6 +39,8 @@ Finding unreadable_finding(const std::string& subject, const std::string& reason
 
 DeviceCheck::DeviceCheck(const Node& node) : node_(node) {
   for (const GpuTarget& target : node.gpu_targets) planned_.insert(target.str());
+  for (const GpuTarget& target : node.test_targets) for_tests_.insert(target.str());
+  if (!node.instructions.device_code) planned_ = for_tests_;
 }
 
 void DeviceCheck::inspect(const std::string& subject, const DeviceCode& code, Findings& findings) {
@@ -46,7 +48,7 @@ void DeviceCheck::inspect(const std::string& subject, const DeviceCode& code, Fi
   ++files_;
   bundles_ += code.bundle_count();
   for (const auto& [target, size] : code.sizes) sizes_[target] += size;
-  if (!node_.instructions.device_code) {
+  if (!node_.instructions.device_code && for_tests_.empty()) {
     findings.push_back({"undeclared-device-code", subject, "it holds code for " + join(code.targets(), ", "),
                         "no device code, since the package's hash does not cover the GPU targets",
                         "set `device_code = true` in the recipe, and pass {amdgpu_target} to the build"});
@@ -59,7 +61,7 @@ void DeviceCheck::inspect(const std::string& subject, const DeviceCode& code, Fi
     if (loose) loose_targets_.insert(targets.begin(), targets.end());
     const TargetIds missing = loose ? TargetIds() : targets_without(planned_, targets);
     const TargetIds extra = targets_without(targets, planned_);
-    if (missing.empty() && extra.empty()) continue;
+    if ((missing.empty() && extra.empty()) || (!targets.empty() && targets == for_tests_)) continue;
     std::string problem = describe_bundles(code, targets);
     if (!missing.empty()) problem += "; missing: " + join(missing, ", ");
     if (!extra.empty()) problem += "; not planned: " + join(extra, ", ");

@@ -33,6 +33,7 @@ class DeviceCheck {
 
   const Node& node_;
   TargetIds planned_;
+  TargetIds for_tests_;  ///< Test programs may be built for these instead.
   TargetIds loose_targets_;
   std::string first_loose_file_;
   CodeSizes sizes_;

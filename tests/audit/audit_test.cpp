@@ -198,6 +198,13 @@ TEST_F(PackageFaults, LooseFilesCoverThePlanTogether) {
                                "d.hipfb: it holds code for gfx90a; missing: gfx1030 [gpu-targets]"}));
 }
 
+TEST_F(PackageFaults, TestProgramsFollowTheTestTargets) {
+  app().test_targets = parse_gpu_targets("gfx906");
+  workspace.write("app/right", bundle_for({"gfx906"}));
+  workspace.write("app/wrong", bundle_for({"gfx908"}));
+  EXPECT_EQ(faults(), Strings{"wrong: it holds code for gfx908; missing: gfx906; not planned: gfx908 [gpu-targets]"});
+}
+
 TEST_F(PackageFaults, UndeclaredAndUnreadableDeviceCode) {
   workspace.write("app/a.co", code_object_bytes(0x53f));
   workspace.write("app/b.kpack", "KPAK....");

@@ -52,6 +52,15 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
   return audit;
 }
 
+/// Empty for an external, and for a build dependency that has been removed since.
+Json checksums_built_from(const fs::path& prefix) {
+  const fs::path record = records_of(prefix) / "evidence.json";
+  if (!fs::exists(record)) return Json::object();
+  return decode_document(read_file(record), record, [](const Json& evidence) {
+    return evidence.value("build", Json::object()).value("sources", Json::object());
+  });
+}
+
 void print_reaudits(const std::vector<Reaudit>& audits) {
   for (const Reaudit& audit : audits) {
     print(fmt::format("{}: {}\n", audit.node->label(), count_findings(audit.result.findings.size())));
@@ -114,9 +123,10 @@ class AuditCommand : public Command {
     const GpuTargets gpus = named_gpus(context);
     const Store store(context.site());
     const Installation installation = pick_package(store, one_spec_from(words_));
-    const Plan plan = recorded_plan(installation.prefix);
+    Plan plan = recorded_plan(installation.prefix);
     const Node& root = plan.at(installation.package.name);
     if (bill_.empty()) return audit_packages(context, plan, store.prefixes(plan), root, gpus);
+    for (Node& node : plan.nodes) keep_sources_used(node, checksums_built_from(store.prefix_of(node)));
     print(json_text((bill_ == "spdx" ? spdx_bill : cyclonedx_bill)(plan, root, installation.time)));
     return 0;
   }
