@@ -15,7 +15,7 @@ constexpr std::chrono::days longest_time_in_queue{14};
 
 /// The partition's nodes, or this host where there is no Slurm to ask, within what the user allows.
 SlurmLimits job_limits(const SlurmClient& client, const Site& site, const SlurmOptions& options) {
-  SlurmLimits limits = client.available() ? client.limits(site.slurm.partition) : SlurmLimits{site.jobs, site.memory};
+  SlurmLimits limits = client.limits(site.slurm.partition).value_or(SlurmLimits{site.jobs, site.memory});
   if (options.site.jobs > 0) limits.cores = std::min(limits.cores, options.site.jobs);
   if (!options.site.memory.empty()) limits.memory = std::min(limits.memory, site.memory);
   if (const auto minutes = parse_slurm_minutes(site.slurm.time_limit)) {

@@ -24,15 +24,17 @@ SlurmClient::SlurmClient(Environment environment) : environment_(std::move(envir
   });
 }
 
-bool SlurmClient::available() const { return find_program("sbatch", value_of(environment_, "PATH")).has_value(); }
-
 std::string SlurmClient::ask(Strings command) const {
-  if (!available()) throw failure("sbatch is not on PATH").with_hint("run this on a login node of a Slurm cluster");
+  if (!find_program(command.front(), value_of(environment_, "PATH"))) {
+    throw failure("{} is not on PATH", command.front()).with_hint("run this on a login node of a Slurm cluster");
+  }
   return output_of({.argv = std::move(command), .environment = environment_});
 }
 
-SlurmLimits SlurmClient::limits(const std::string& partition) const {
-  return parse_slurm_limits(ask({"sinfo", "--all", "--noheader", "--exact", "--format=%P|%c|%m|%l"}), partition);
+std::optional<SlurmLimits> SlurmClient::limits(const std::string& partition) const {
+  if (!find_program("sinfo", value_of(environment_, "PATH"))) return std::nullopt;
+  const Outcome outcome = run({{"sinfo", "--all", "--noheader", "--exact", "--format=%P|%c|%m|%l"}, environment_});
+  return outcome.ok() ? std::optional(parse_slurm_limits(outcome.output, partition)) : std::nullopt;
 }
 
 std::string SlurmClient::submit(const std::string& script) const {

@@ -31,9 +31,8 @@ class SlurmClient {
  public:
   explicit SlurmClient(Environment environment);
 
-  bool available() const;
-  /// What a job can get on some node of `partition`, or of the default partition.
-  SlurmLimits limits(const std::string& partition) const;
+  /// What a job can get on some node of `partition`, or of the default partition. Nothing if no Slurm answers.
+  std::optional<SlurmLimits> limits(const std::string& partition) const;
   /// Returns the job's ID.
   std::string submit(const std::string& script) const;
   /// The user's jobs whose names start with `prefix`. Slurm remembers a finished one for some minutes.

@@ -70,7 +70,7 @@ NodeSet without(NodeSet nodes, const NodeSet& unwanted) {
 }
 
 bool may_share_a_job(const JobGroup& a, const JobGroup& b) {
-  return std::max(a.demand.cpu_seconds, b.demand.cpu_seconds) < small_job_cpu_seconds &&
+  return a.demand.cpu_seconds + b.demand.cpu_seconds <= small_job_cpu_seconds &&
          without(a.under, b.members) == without(b.under, a.members) &&
          without(a.over, b.members) == without(b.over, a.members);
 }

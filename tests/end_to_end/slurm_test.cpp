@@ -200,7 +200,6 @@ TEST(SlurmDryRun, PrintsScriptsAndWritesNothing) {
                  {{"Makefile", ""}});
   }
   // Stands in for a cluster, so that the figures do not depend on whether this host is part of one.
-  work.write("bin/sbatch", "#!/bin/sh\nexit 1\n", 0755);
   work.write("bin/sinfo", "#!/bin/sh\necho 'batch*|8|64000|20:00'\n", 0755);
   work.environment["PATH"] = work.path("bin").string() + ":" + work.environment["PATH"];
   const Result result = work.cairn({"install", "high", "--slurm", "--dry-run"});
@@ -209,6 +208,9 @@ TEST(SlurmDryRun, PrintsScriptsAndWritesNothing) {
   EXPECT_THAT(result.out, HasSubstr("#SBATCH --dependency=afterok:<low>\n"));
   EXPECT_THAT(result.out, HasSubstr("plan.lock --only high --jobs 8 --memory 12032M"));
   EXPECT_FALSE(fs::exists(work.path("root/store")));
+
+  work.write("bin/sinfo", "#!/bin/sh\necho 'Unable to contact slurm controller'\nexit 1\n", 0755);
+  EXPECT_THAT(work.cairn({"install", "high", "--slurm", "--dry-run", "-j3"}).out, HasSubstr("--cpus-per-task=3\n"));
 }
 
 }  // namespace

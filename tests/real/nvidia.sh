@@ -59,17 +59,16 @@ named_targets() {
   expect_program one.o sm_75
 }
 
+# The first block of that language in the page for users.
+example() { awk -v start="\`\`\`$1" '$0 == start { inside = 1; next } inside && /^```/ { exit } inside' "$top/docs/first-program.md"; }
+
 cmake_package() {
-  cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.21)
-project(hello LANGUAGES CXX)
-find_package(hip 5 REQUIRED)
-add_executable(gpu_hello "$hello")
-target_link_libraries(gpu_hello PRIVATE hip::device)
-END
-  cmake -B . -DCMAKE_CXX_COMPILER=hipcc
-  cmake --build .
-  expect_program gpu_hello
+  example cpp >square.hip
+  example cmake >CMakeLists.txt
+  cmake -B build -DCMAKE_CXX_COMPILER=hipcc
+  cmake --build build
+  expect_program build/square sm_90
+  (build/square || true) | grep -E '^(7 squared is 49|cudaError(InsufficientDriver|NoDevice))$'
 }
 
 exported_checks() {
@@ -106,7 +105,7 @@ check "a CUDA program builds after hipify-perl" with_module converted_cuda
 check "hipcc works with an empty environment" empty_environment
 check "hipcc takes .hip files and clang's options" with_module options_of_clang
 check "a named target replaces cuda_arch" with_module named_targets
-check "CMake's find_package(hip)" with_module cmake_package
+check "the users' page builds with CMake's find_package(hip)" with_module cmake_package
 check "the self-checks build, and run without cairn" exported_checks
 check "a cuda_arch that the toolkit lacks is refused" refused 'Blackwell needs CUDA 12.8' rocm gpu=nvidia cuda_arch=100
 check "HIP 5.7 is refused over CUDA 13" only_cuda_13
