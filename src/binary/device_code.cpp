@@ -5,17 +5,12 @@
 #include "base/error.hpp"
 #include "binary/code_object.hpp"
 #include "binary/elf_file.hpp"
+#include "binary/offload_binary.hpp"
 
 namespace cairn {
 namespace {
 
-constexpr std::string_view offload_binary_magic = "\x10\xff\x10\xad";
-
 Error kpack_not_read() { return malformed("its device code is in kpack form, which cairn cannot read"); }
-
-Error offload_binary_not_read() {
-  return malformed("its device code is in LLVM's offload binary form, which cairn cannot read");
-}
 
 void add_bundle(DeviceCode& code, const CodeSizes& bundle) {
   if (bundle.empty()) return;
@@ -41,7 +36,7 @@ void add_sections(DeviceCode& code, const ElfFile& file) {
     if (!section.content) continue;
     if (section.name == ".hip_fatbin") add_bundles(code, *section.content);
     if (section.name == ".rocm_kpack_ref") throw kpack_not_read();
-    if (section.name == ".llvm.offloading") throw offload_binary_not_read();
+    if (section.name == ".llvm.offloading") add_bundle(code, read_offload_binaries(*section.content));
     if (!section.name.starts_with(plain_bundle_magic)) continue;
     if (const auto target = bundle_entry_target(section.name)) relocatable[*target] += section.content->size();
   }
@@ -55,11 +50,13 @@ void add_file(DeviceCode& code, const fs::path& path) {
   const FileSpan span(file);
   const std::string start = span.read(0, code_object_header_size);
   if (start.starts_with("KPAK")) throw kpack_not_read();
-  if (start.starts_with(offload_binary_magic)) throw offload_binary_not_read();
 
   if (start.starts_with(plain_bundle_magic) || start.starts_with(compressed_bundle_magic)) {
     code.form = DeviceCode::Form::bundle;
     add_bundles(code, span);
+  } else if (start.starts_with(offload_binary_magic)) {
+    code.form = DeviceCode::Form::bundle;
+    add_bundle(code, read_offload_binaries(span));
   } else if (start.starts_with("!<arch>\n")) {
     ElfFile::for_each_member(file, [&](const ElfFile& member) { add_sections(code, member); });
   } else if (const auto elf = start.starts_with("\177ELF") ? ElfFile::open(path) : std::nullopt) {

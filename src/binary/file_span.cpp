@@ -35,6 +35,16 @@ std::string FileSpan::read(Bytes start, Bytes most) const {
   return bytes;
 }
 
+Bytes FileSpan::after_zeros(Bytes position) const {
+  constexpr Bytes page = 4096;
+  while (position < size_) {
+    const std::string bytes = read(position, page);
+    if (const size_t start = bytes.find_first_not_of('\0'); start != std::string::npos) return position + start;
+    position += bytes.size();
+  }
+  return position;
+}
+
 std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t number = 0;
   for (size_t i = bytes.size(); i-- > 0;) number = number << 8 | static_cast<unsigned char>(bytes[i]);

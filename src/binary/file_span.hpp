@@ -21,6 +21,8 @@ class FileSpan {
   FileSpan part(Bytes start, Bytes size, std::string_view what) const;
   /// Up to `most` bytes from `start`; fewer only at the end.
   std::string read(Bytes start, Bytes most) const;
+  /// Where the padding that starts at `position` ends.
+  Bytes after_zeros(Bytes position) const;
 
  private:
   int descriptor_;

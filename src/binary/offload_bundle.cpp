@@ -158,22 +158,12 @@ Bundle read_bundle(const FileSpan& span) {
   return read_plain_bundle({span.size(), [&](Bytes start, Bytes count) { return span.read(start, count); }});
 }
 
-Bytes after_padding(const FileSpan& span, Bytes position) {
-  constexpr Bytes page = 4096;
-  while (position < span.size()) {
-    const std::string bytes = span.read(position, page);
-    if (const size_t start = bytes.find_first_not_of('\0'); start != std::string::npos) return position + start;
-    position += bytes.size();
-  }
-  return position;
-}
-
 }  // namespace
 
 // The magic can occur inside compressed data, so bundles are found by their sizes and never by searching.
 void for_each_bundle(const FileSpan& span, const std::function<void(const CodeSizes&)>& visit) {
   Bytes position = 0;
-  for (size_t number = 1; (position = after_padding(span, position)) < span.size(); ++number) {
+  for (size_t number = 1; (position = span.after_zeros(position)) < span.size(); ++number) {
     try {
       const Bundle bundle = read_bundle(span.part(position, span.size() - position, "it"));
       position += bundle.length;
