@@ -1,7 +1,11 @@
 #include "cache/entry.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/hash.hpp"
+#include "cache/relocation.hpp"
+#include "source/archive.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -35,6 +39,23 @@ TEST(CacheEntries, AChecksumCannotNameAnotherFile) {
   entry.sha256 = "/../../x";
   EXPECT_EQ(error_from([&] { parse_entry(entry_text(entry, std::nullopt), "entry"); }),
             "error: entry: the file is damaged: '/../../x' is no checksum");
+}
+
+// The files are never regenerated: sites keep caches for longer than they keep a release of cairn.
+TEST(CacheEntries, ACacheOfFormat1OpensAndANewerOneIsRefused) {
+  const fs::path cache = source_directory() / "tests/cache/format-1";
+  const std::string text = read_file(cache / "dwmqkpbrxiyq5eww6vfv-a-1.json");
+  const SignedEntry found = parse_entry(text, "entry");
+  EXPECT_TRUE(found.is_signed_by(PublicKey::read(cache / "site.key.pub")));
+  EXPECT_EQ(sha256_of_file(cache / found.entry.archive_name()), found.entry.sha256);
+
+  const Workspace work;
+  unpack_archive(cache / found.entry.archive_name(), work.path("prefix"));
+  relocate(work.path("prefix"), found.entry.references, {{"a", work.path("prefix")}});
+  EXPECT_EQ(read_file(work.path("prefix/bin/x")), work.path("prefix").string() + "\n");
+
+  EXPECT_THAT(error_from([&] { parse_entry(replace_all(text, "\"format\": 1", "\"format\": 2"), "entry"); }),
+              testing::HasSubstr("format 2"));
 }
 
 TEST(Keys, ASecretKeyIsPrivateAndNeverReplaced) {
