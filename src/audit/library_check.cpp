@@ -30,7 +30,13 @@ std::vector<LoadStep> LibraryCheck::inspect(const fs::path& file, Findings& find
   std::vector<LoadStep> steps = loader_.load(file);
   if (steps.empty()) return steps;
   const Linkage& linkage = steps.front().object->linkage;
-  for (size_t i = 1; i < steps.size() && steps[i].requester == 0; ++i) judge_library(file, linkage, steps[i], findings);
+  for (size_t i = 1; i < steps.size(); ++i) {
+    // A dependency was judged where it lies. Opened through a link in a merged tree, it has another $ORIGIN.
+    const SharedObject& requester = *steps[steps[i].requester].object;
+    const bool lost_by_link = steps[i].object == nullptr && requester.origin != requester.file.parent_path() &&
+                              is_built_dependency(requester.file);
+    if (steps[i].requester == 0 || lost_by_link) judge_library(file, linkage, steps[i], findings);
+  }
   for (const std::string& entry : linkage.run_path) judge_run_path_entry(file, entry, findings);
   return steps;
 }
@@ -89,6 +95,11 @@ void LibraryCheck::judge_run_path_entry(const fs::path& file, const std::string&
   if (entry.starts_with('$') && (!fs::exists(directory) || is_within(file, directory))) return;
   if (supplier.kind == Supplier::Kind::foreign && site_names(expanded)) return;
   report("which is " + describe_stray(supplier));
+}
+
+bool LibraryCheck::is_built_dependency(const fs::path& file) const {
+  const Supplier supplier = provenance_.of_path(file);
+  return supplier.kind == Supplier::Kind::dependency && supplier.package->action != Action::external;
 }
 
 bool LibraryCheck::site_names(const fs::path& directory) const {

@@ -25,6 +25,7 @@ class LibraryCheck {
  private:
   void judge_library(const fs::path& file, const Linkage& linkage, const LoadStep& step, Findings& findings);
   void judge_run_path_entry(const fs::path& file, const std::string& entry, Findings& findings) const;
+  bool is_built_dependency(const fs::path& file) const;
   bool site_names(const fs::path& directory) const;
   std::string advice_for(const std::string& library) const;
 

@@ -56,7 +56,8 @@ void add_build_evidence(ImpactItem& item, const Outlook& outlook, const Installe
   Strings found;
   Strings missed;
   for (const Probe& probe : probes_in(logs)) {
-    if (offers.contains(probe.subject)) (probe.found ? found : missed).push_back(probe.subject);
+    if (offers.contains(probe.subject) || leaving.contains(lower(probe.subject)))
+      (probe.found ? found : missed).push_back(probe.subject);
   }
   for (const CMakeVariable& entry : logs.cmake_cache()) {
     const bool searched = (entry.type == "PATH" || entry.type == "FILEPATH") && !entry.name.starts_with("CMAKE_");
@@ -68,7 +69,7 @@ void add_build_evidence(ImpactItem& item, const Outlook& outlook, const Installe
   if (!missed.empty()) item.measured(level, "its configure step probed for " + first_few(missed) + " in vain");
   if (!included.empty()) item.measured(level, "its installed headers include " + first_few(included));
   if (found.empty() && missed.empty() && included.empty() && !offers.empty() && !logs.output().empty()) {
-    item.measured(level, "neither its configure step nor its installed headers ask for a header or library of those");
+    item.measured(level, "no probe in its configure log, and none of its installed headers, names a file of those");
   }
 }
 

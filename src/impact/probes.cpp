@@ -23,6 +23,10 @@ std::optional<Probe> autoconf_probe(const std::string& question, std::string_vie
   if (const std::string library = word_after(question, " in -l"); !library.empty()) {
     return Probe{Probe::Kind::file, "lib" + library, found};
   }
+  if (const std::string library = word_after(answer, " -l");
+      !library.empty() && contains(question, "library containing")) {
+    return Probe{Probe::Kind::file, "lib" + library, true};
+  }
   const Strings words = split(question, " ");
   if (words.size() != 2) return std::nullopt;
   if (words[1] == "presence" || words[1] == "usability") return Probe{Probe::Kind::file, words[0], found};

@@ -95,6 +95,14 @@ TEST_F(PackageFaults, WhatAnExternalNeedsIsItsOwnAffair) {
   EXPECT_EQ(faults(), Strings());
 }
 
+TEST_F(PackageFaults, ALinkMustNotCutALibraryOffFromWhatItNeeds) {
+  const fs::path leaf = compile_c(workspace, "dep/real/liby.so", "");
+  const fs::path library = compile_c(workspace, "dep/real/libx.so", "", {leaf, "-Wl,-rpath,$ORIGIN"});
+  fs::create_symlink(library, workspace.path("dep/libx.so"));
+  compile_c(workspace, "app/libapp.so", "", {library, "-Wl,-rpath,$ORIGIN/../dep"});
+  EXPECT_EQ(faults(), Strings{"libapp.so: needs liby.so, which the loader does not find [missing-library]"});
+}
+
 TEST_F(PackageFaults, RunPathsAndLinksIntoTheStage) {
   const std::string stage = workspace.path("stage/build");
   compile_c(workspace, "app/lib/libapp.so", "", {"-Wl,-rpath,$ORIGIN/../../llvm/lib:.:" + stage});

@@ -93,7 +93,7 @@ mpich: loses-feature, must be rebuilt
 openmpi: loses-feature, must be rebuilt
   loses collectives on GPU buffers (ucc+rocm)
   build inferred  its build environment loses hip
-  build measured  neither its configure step nor its installed headers ask for a header or library of those
+  build measured  no probe in its configure log, and none of its installed headers, names a file of those
   link  measured  libucc.so of ucc is linked by lib/libopenmpi.so, for ucc_init
   link  inferred  no proof of ucc ties any of those to the change; install the changed ucc to measure it
   link  measured  none of its files links a library of hip
