@@ -55,21 +55,28 @@ awk -v count="$recipes" 'BEGIN {
 top=p$((recipes - 1))
 measure_plan "$recipes recipes, none installed" --root empty --repo repo "$top"
 
-# The worst store: every package looks reusable, and only its hash shows that an older recipe made it.
+# A hard store: five whole generations look reusable, and only their hashes show that older recipes made them.
 read -r compiler target < <("$cairn" plan --root empty --repo repo p0 | awk 'NR == 1 { print substr($4, 2), substr($5, 8) }')
-awk -v count="$recipes" 'BEGIN {
-  for (n = 0; n < 5 * count; n++) {
-    hash = ""
-    for (rest = n; length(hash) < 20; rest = int(rest / 26)) hash = hash sprintf("%c", 97 + rest % 26)
-    print hash, "p" int(n / 5), n % 3 + 1, (n % 5 < 3 ? "false" : "true")
+awk -v count="$recipes" '
+  function hash(package, generation, text, rest) {
+    for (rest = 5 * int(package) + generation; length(text) < 20; rest = int(rest / 26)) {
+      text = text sprintf("%c", 97 + rest % 26)
+    }
+    return text
   }
-}' >installed
+  function edge(package, generation) { return sprintf("\"p%d\":\"%s\"", package, hash(package, generation)) }
+  BEGIN {
+    for (i = 0; i < count; i++) for (g = 0; g < 5; g++) {
+      depends = i > 3 ? edge(i / 2, g) "," edge(i * 2 / 3, g) "," edge(i / 5, g) "," edge(i * 9 / 10, g) : ""
+      print hash(i, g), "p" i, g % 2 + 2, (g < 3 ? "false" : "true"), "{" depends "}"
+    }
+  }' >installed
 awk '{ print "root/store/" $1 "-" $2 "-" $3 "/.cairn" }' installed | xargs mkdir -p
 awk -v compiler="$compiler" -v target="$target" '{
   file = "root/store/" $1 "-" $2 "-" $3 "/.cairn/manifest.json"
-  printf "{\"format\": 1, \"name\": \"%s\", \"version\": \"%s\", \"hash\": \"%s\", ", $2, $3, $1 >file
-  printf "\"variants\": {\"debug\": %s, \"extra\": false}, \"compiler\": \"%s\", \"target\": \"%s\", ", $4, compiler, target >file
-  printf "\"flags\": {}, \"amdgpu_target\": [], \"depends\": {}, \"needs\": [], \"bytes\": 1, \"inodes\": 1, " >file
+  printf "{\"format\": 1, \"name\": \"%s\", \"version\": \"%s\", \"hash\": \"%s\", \"depends\": %s, ", $2, $3, $1, $5 >file
+  printf "\"variants\": {\"debug\": %s, \"extra\": true}, \"compiler\": \"%s\", \"target\": \"%s\", ", $4, compiler, target >file
+  printf "\"flags\": {}, \"amdgpu_target\": [], \"needs\": [], \"bytes\": 1, \"inodes\": 1, " >file
   printf "\"time\": \"2026-01-01T00:00:00Z\"}\n" >file
   close(file)
 }' installed

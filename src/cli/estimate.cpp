@@ -16,11 +16,21 @@ int jobs_at_once(const Demand& demand, const Site& site) {
   return static_cast<int>(std::clamp<Bytes>(fitting, 1, site.jobs));
 }
 
+double longest_chain_of(const Plan& plan, std::map<std::string, double> seconds) {
+  double longest = 0;
+  for (const Node& node : plan.nodes) {
+    double start = 0;
+    for (const Edge& edge : node.edges) start = std::max(start, seconds[edge.name]);
+    longest = std::max(longest, seconds[node.name] += start);
+  }
+  return longest;
+}
+
 }  // namespace
 
 Estimate estimate_for(const Plan& plan, const Site& site) {
   Estimate estimate;
-  std::map<std::string, double> finished_after;
+  std::map<std::string, double> seconds;
   for (const Node* node : pending_nodes(plan)) {
     if (node->action != Action::build) continue;
     const Demand demand = expected_demand(*node, site);
@@ -33,14 +43,10 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
     estimate.stage = std::max(estimate.stage, demand.stage);
     estimate.installed += demand.installed;
     estimate.inodes += node->instructions.cost.inodes;
-
-    double start = 0;
-    for (const Node* input : plan.all_dependencies(*node)) start = std::max(start, finished_after[input->name]);
-    const double end = finished_after[node->name] = start + demand.wall_seconds(jobs_at_once(demand, site));
-    estimate.wall_seconds = std::max(estimate.wall_seconds, end);
+    seconds[node->name] = demand.wall_seconds(jobs_at_once(demand, site));
   }
   // The longest chain sets the time, unless the cores cannot get through the work that fast.
-  estimate.wall_seconds = std::max(estimate.wall_seconds, estimate.cpu_seconds / site.jobs);
+  estimate.wall_seconds = std::max(longest_chain_of(plan, seconds), estimate.cpu_seconds / site.jobs);
   return estimate;
 }
 

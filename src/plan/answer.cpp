@@ -2,6 +2,7 @@
 
 #include "plan/assemble.hpp"
 #include "plan/encode.hpp"
+#include "plan/hash.hpp"
 #include "plan/remarks.hpp"
 
 namespace cairn {
@@ -32,14 +33,23 @@ bool has_same_choices(const InstalledPackage& a, const InstalledPackage& b) {
          a.dependencies == b.dependencies;
 }
 
-/// The solver takes over an installed package's choices. Only the hash tells whether they still give that package.
-Literals stale_packages(const Problem& problem, const Search& search, const Plan& plan) {
+/// The solver takes over an installed package's choices, and only the hash tells whether they still give that package.
+/// Hashes the plan from the leaves up, and gives the copies that turn out to be outdated. What is above those is left
+/// without a hash, since it is about to be chosen anew.
+Literals hash_until_stale(const Problem& problem, const Search& search, Plan& plan) {
   Literals stale;
-  for (const Node& node : plan.nodes) {
+  std::set<std::string> doomed;
+  for (Node& node : plan.nodes) {
+    if (std::ranges::any_of(node.edges, [&](const Edge& edge) { return doomed.contains(edge.name); })) {
+      doomed.insert(node.name);
+      continue;
+    }
+    node.hash = hash_of(hash_record(plan, node));
     const Candidate& package = *problem.find(node.name);
     const auto* installed = taken_among(package.installed, search);
     if (!installed || installed->value.hash == node.hash) continue;
-    if (package.requested(&PackageSpec::hash)) throw outdated_pin(installed->value);
+    if (problem.question.terms.pinned.contains(node.name)) throw outdated_pin(installed->value);
+    doomed.insert(node.name);
     for (const auto& other : package.installed) {
       if (other.value.hash != node.hash && has_same_choices(other.value, installed->value))
         stale.push_back(other.taken);
@@ -48,7 +58,8 @@ Literals stale_packages(const Problem& problem, const Search& search, const Plan
   return stale;
 }
 
-Literals unconfirmed_packages(const Problem& problem, const Plan& plan) {
+Literals unconfirmed_packages(const Problem& problem, Plan plan) {
+  assign_hashes(plan);
   Literals unconfirmed;
   for (const Candidate* package : problem.candidates) {
     const Node* node = plan.find(package->name);
@@ -70,7 +81,7 @@ std::variant<Plan, Contradiction> answer(const Question& question) {
     const WantedTargets wanted = apply_preferences(problem, search);
     Plan plan = assemble_plan(problem, search);
 
-    const Literals stale = stale_packages(problem, search, plan);
+    const Literals stale = hash_until_stale(problem, search, plan);
     if (stale.empty()) {
       add_remarks(plan, problem, search, wanted);
       return plan;

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "plan/gpu_rendering.hpp"
-#include "plan/hash.hpp"
 #include "plan/mismatch.hpp"
 #include "plan/policy.hpp"
 #include "recipe/resolve.hpp"
@@ -44,7 +43,6 @@ class Assembler {
       add(root);
     }
     if (plan_.gpu_targets.empty()) plan_.gpu_targets = processors_in_plan();
-    assign_hashes(plan_);
     return std::move(plan_);
   }
 

@@ -8,7 +8,7 @@
 
 namespace cairn {
 
-/// The plan that a finished search stands for, with its hashes.
+/// The plan that a finished search stands for, as yet without hashes.
 Plan assemble_plan(const Problem& problem, const Search& search);
 
 /// Null if the solution takes none.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 #include "plan/policy.hpp"
 
@@ -80,6 +81,32 @@ void lay_out_origins(Formula& formula, Candidate& package, const std::vector<Ext
   package.externals.pop_back();
 }
 
+std::vector<InstalledPackage> installed_as(const Question& question, const Candidate& package) {
+  std::vector<InstalledPackage> found;
+  const Request& request = question.request;
+  if (request.installed.named && !request.fresh) found = request.installed.named(package.name);
+  if (const auto pin = question.terms.pinned.find(package.name); pin != question.terms.pinned.end()) {
+    if (std::ranges::count(found, pin->second.hash, &InstalledPackage::hash) == 0) found.push_back(pin->second);
+  }
+
+  const auto departures = [&](const InstalledPackage& installed) {
+    return std::ranges::count_if(package.recipe->variants, [&](const VariantRule& rule) {
+      const auto values = installed.variants.find(rule.name);
+      return values != installed.variants.end() && values->second != rule.defaults;
+    });
+  };
+  std::ranges::sort(found, [&](const InstalledPackage& a, const InstalledPackage& b) {
+    if (a.version != b.version) return a.version > b.version;
+    return std::make_tuple(departures(a), a.hash) < std::make_tuple(departures(b), b.hash);
+  });
+  return found;
+}
+
+void lay_out_installed(Problem& problem, Candidate& package) {
+  const std::vector<InstalledPackage> found = installed_as(problem.question, package);
+  if (!found.empty()) package.installed = choice_among(problem.formula, problem.formula.variable(true), found);
+}
+
 void lay_out_versions(Formula& formula, Candidate& package) {
   std::vector<Version> versions;
   for (const VersionRule& rule : package.recipe->versions) versions.push_back(rule.version);
@@ -131,6 +158,7 @@ void lay_out_choices(Problem& problem) {
       continue;
     }
     lay_out_origins(formula, *package, policy_of(problem.question.site, package->name).externals);
+    lay_out_installed(problem, *package);
     package->compilers = choice_among(formula, package->present, compilers);
     package->targets = choice_among(formula, package->present, targets);
     for (const VariantRule& rule : package->recipe->variants) {

@@ -1,31 +1,9 @@
 #include <algorithm>
-#include <tuple>
 
 #include "plan/encode.hpp"
 
 namespace cairn {
 namespace {
-
-std::vector<InstalledPackage> installed_as(const Question& question, const Candidate& package) {
-  std::vector<InstalledPackage> found;
-  const Request& request = question.request;
-  if (request.installed.named && !request.fresh) found = request.installed.named(package.name);
-  if (const auto pin = question.terms.pinned.find(package.name); pin != question.terms.pinned.end()) {
-    if (std::ranges::count(found, pin->second.hash, &InstalledPackage::hash) == 0) found.push_back(pin->second);
-  }
-
-  const auto departures = [&](const InstalledPackage& installed) {
-    return std::ranges::count_if(package.recipe->variants, [&](const VariantRule& rule) {
-      const auto values = installed.variants.find(rule.name);
-      return values != installed.variants.end() && values->second != rule.defaults;
-    });
-  };
-  std::ranges::sort(found, [&](const InstalledPackage& a, const InstalledPackage& b) {
-    if (a.version != b.version) return a.version > b.version;
-    return std::make_tuple(departures(a), a.hash) < std::make_tuple(departures(b), b.hash);
-  });
-  return found;
-}
 
 template <typename Value, typename Test>
 Literal literal_where(const Alternatives<Value>& alternatives, Test passes) {
@@ -67,7 +45,10 @@ void encode_installed(Formula& formula, const Candidate& package, const Alternat
   for (const Literal choice : own_choices_of(package, installed.value)) formula.imply({installed.taken}, choice);
   for (const Link& link : package.links) {
     encode_same_dependency(formula, installed, link);
-    if (!link.to->is_virtual()) continue;
+    if (!link.to->is_virtual()) {
+      if (!installed.value.dependencies.contains(link.to->name)) formula.imply({installed.taken}, -link.active);
+      continue;
+    }
     Literals providers = {-installed.taken, -link.active};
     for (const Link& provider : link.to->links) {
       encode_same_dependency(formula, installed, provider);
@@ -80,18 +61,8 @@ void encode_installed(Formula& formula, const Candidate& package, const Alternat
 }  // namespace
 
 void encode_reuse(Problem& problem) {
-  Formula& formula = problem.formula;
-  for (Candidate* package : problem.candidates) {
-    if (!package->recipe) continue;
-    std::vector<InstalledPackage> found = installed_as(problem.question, *package);
-    if (found.empty()) continue;
-    const Literals literals = formula.one_of(formula.variable(), found.size());
-    for (size_t index = 0; index < found.size(); ++index) {
-      package->installed.push_back({std::move(found[index]), literals[index]});
-    }
-  }
   for (const Candidate* package : problem.candidates) {
-    for (const auto& installed : package->installed) encode_installed(formula, *package, installed);
+    for (const auto& installed : package->installed) encode_installed(problem.formula, *package, installed);
   }
 }
 

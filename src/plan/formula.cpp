@@ -23,7 +23,7 @@ Literal Formula::variable(bool likely) {
 Literals Formula::one_of(Literal guard, size_t count) {
   if (count == 1) return {guard};
   Literals options;
-  for (size_t index = 0; index < count; ++index) options.push_back(variable(index == 0));
+  for (size_t index = 0; index < count; ++index) options.push_back(variable(true));
 
   // A ladder takes a linear number of clauses, where forbidding each pair takes a quadratic one.
   Literal earlier = never;

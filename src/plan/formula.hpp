@@ -38,7 +38,7 @@ class Formula {
 
   /// A search tries `likely` first. That affects only its speed.
   Literal variable(bool likely = false);
-  /// Literals of which exactly one holds if `guard` does, and none otherwise. The first is the likely one.
+  /// Literals of which exactly one holds if `guard` does, and none otherwise. Earlier ones are likelier.
   Literals one_of(Literal guard, size_t count);
 
   /// Literals that are equivalent to a conjunction and a disjunction.

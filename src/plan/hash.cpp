@@ -41,6 +41,7 @@ void record_toolchain(Strings& record, const Node& node) {
 
 /// A package in the store has passed its proofs, so other proofs make another package. Their prose does not.
 Json audit_terms_of(const Instructions& instructions) {
+  if (instructions.proofs.empty() && instructions.waivers.empty()) return Json::object();
   Instructions terms{.proofs = instructions.proofs, .waivers = instructions.waivers};
   for (Proof& proof : terms.proofs) proof.means.clear();
   for (Waiver& waiver : terms.waivers) waiver.reason.clear();

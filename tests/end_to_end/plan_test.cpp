@@ -234,7 +234,7 @@ TEST(BuiltInRecipes, AnotherGpuTargetRebuildsNeitherTheCompilerNorHeaders) {
   const auto two = hashes("gfx90a,gfx942");
   for (const char* name : {"llvm", "hip", "rocprim", "hipcub", "rocthrust"})
     EXPECT_EQ(one.at(name), two.at(name)) << name;
-  for (const char* name : {"rocblas", "rocfft", "rocrand"}) EXPECT_NE(one.at(name), two.at(name)) << name;
+  for (const char* name : {"rocblas", "rocsparse", "rocrand"}) EXPECT_NE(one.at(name), two.at(name)) << name;
 }
 
 }  // namespace
