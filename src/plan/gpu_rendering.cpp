@@ -1,19 +1,39 @@
 #include "plan/gpu_rendering.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <set>
 
 namespace cairn {
 namespace {
 
+/// The processors that every library under the node is built for.
+std::string processors_under(const Plan& plan, const Node& node) {
+  std::optional<std::set<std::string>> common;
+  for (const Node* dependency : plan.all_dependencies(node)) {
+    std::set<std::string> shared;
+    for (const GpuTarget& target : dependency->gpu_targets) {
+      if (!common || common->contains(target.processor())) shared.insert(target.processor());
+    }
+    if (!dependency->gpu_targets.empty()) common = shared;
+  }
+  return common ? join(*common, ",") : "";
+}
+
 GpuTargets upstream_targets_of(Plan& plan, const Node& node) {
-  if (node.instructions.gpu.upstream.empty()) {
-    throw failure("the recipe of {} has no list for amdgpu_target=upstream", node.label())
-        .with_hint("name the targets, as in amdgpu_target=gfx90a");
+  std::string list = node.instructions.gpu.upstream;
+  if (list.empty()) {
+    list = processors_under(plan, node);
+    if (list.empty()) {
+      throw failure("the recipe of {} has no list for amdgpu_target=upstream", node.label())
+          .with_hint("name the targets, as in amdgpu_target=gfx90a");
+    }
+    plan.notes.push_back(node.name + " has no upstream list, so it follows the libraries under it");
   }
   GpuTargets kept;
   GpuTargets dropped;
-  for (const GpuTarget& target : parse_gpu_targets(node.instructions.gpu.upstream)) {
+  for (const GpuTarget& target : parse_gpu_targets(list)) {
     (can_be_built_for(plan, node, target.facts()) ? kept : dropped).push_back(target);
   }
   if (!dropped.empty()) {

@@ -62,6 +62,11 @@ std::optional<Error> compiler_mismatch(const Candidate& package, const CompilerS
 }  // namespace
 
 std::optional<Error> plain_mismatch(const Candidate& package, const PackageSpec& spec) {
+  if (package.is_virtual()) {
+    const PackageSpec variants{.variants = spec.variants};
+    const auto lacks_them = [&](const Link& provider) { return plain_mismatch(*provider.to, variants).has_value(); };
+    if (std::ranges::all_of(package.links, lacks_them)) return plain_mismatch(*package.links.front().to, variants);
+  }
   if (!package.recipe) return std::nullopt;
   for (const auto& [name, values] : spec.variants) {
     if (auto error = variant_mismatch(package, name, values)) return error;

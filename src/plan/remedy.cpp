@@ -101,6 +101,15 @@ std::vector<Version> versions_around(const Recipe& recipe, const VersionSet& ask
   return older;
 }
 
+/// Names the compiler that has made a GPU target possible, unless the outcome does.
+std::string device_compiler_text(const Plan& plan, const Rule& conceded) {
+  for (const Node& node : plan.nodes) {
+    if (!node.instructions.gpu.llvm || node.name == conceded.asks.name) continue;
+    return fmt::format(", with {}{}", node.label(), node.untested ? " (untested)" : "");
+  }
+  return "";
+}
+
 std::string nearest_release_for(const Question& question, const Rule& rule, const std::string& processor) {
   const Recipe* recipe = question.catalog.find(rule.asks.name);
   if (!recipe || rule.origin != Rule::Origin::request || rule.asks.versions.is_any()) return "";
@@ -110,18 +119,9 @@ std::string nearest_release_for(const Question& question, const Rule& rule, cons
       if (term.rule().key() == rule.key()) term.asks.versions = VersionSet::exactly(version);
     }
     if (const auto plan = plan_if_any(changed)) {
-      return fmt::format("the nearest release that has {} is {}", processor, outcome_text(*plan, rule));
+      return fmt::format("the nearest release that has {} is {}", processor,
+                         outcome_text(*plan, rule) + device_compiler_text(*plan, rule));
     }
-  }
-  return "";
-}
-
-/// Names the compiler that has made the target possible, if the outcome does not.
-std::string device_compiler_text(const Plan& plan, const Rule& conceded, const Rule& limit) {
-  for (const Node& node : plan.nodes) {
-    if (!node.instructions.gpu.llvm || node.name == conceded.asks.name) continue;
-    return fmt::format(" with {}{}, which has {}", node.label(), node.untested ? " (untested)" : "",
-                       limit.asks.amdgpu_target);
   }
   return "";
 }
@@ -166,8 +166,7 @@ std::string find_remedy(const Question& question, const Contradiction& contradic
     const auto plan = plan_if_any(conceding(question, {rule}));
     if (!plan) continue;
     const bool keeps_target = !limits.empty() && rule.asks.amdgpu_target.empty();
-    return remedy_text(question, {rule}, *plan) +
-           (keeps_target ? device_compiler_text(*plan, rule, limits.front()) : "");
+    return remedy_text(question, {rule}, *plan) + (keeps_target ? device_compiler_text(*plan, rule) : "");
   }
   return joint_remedy(question, contradiction);
 }

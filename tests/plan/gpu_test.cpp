@@ -73,7 +73,7 @@ TEST_F(GpuPlanning, ATargetThatIsTooNewNamesTheNearestRelease) {
   command line            rocm@5.7
   rocm/recipe.toml:1:28   depends on llvm@17 when @5.7
   llvm/recipe.toml:5:1    llvm@17 has the processors of LLVM 17, and gfx950 came with LLVM 20
-hint: the nearest release that has gfx950 is rocm@7.0 (untested))");
+hint: the nearest release that has gfx950 is rocm@7.0 (untested), with llvm@20)");
   EXPECT_EQ(plan("rocm amdgpu_target=gfx950").at("rocm").label(), "rocm@7.2");
 }
 
@@ -107,6 +107,8 @@ TEST_F(GpuPlanning, UpstreamIsEachLibrarysOwnList) {
   EXPECT_EQ(format_gpu_targets(result.at("blas").gpu_targets), "gfx908:xnack-");
   EXPECT_EQ(format_gpu_targets(result.gpu_targets), "gfx908");
   EXPECT_EQ(result.notes, Strings{"blas leaves gfx950 out of its upstream list, as this plan cannot build for it"});
+  recipe("solver", "depends = [\"blas\"]\ndevice_code = true");
+  EXPECT_EQ(targets("solver amdgpu_target=upstream ^llvm@19", "solver"), "gfx908");
 }
 
 TEST_F(GpuPlanning, TestsHaveAListOfTheirOwn) {

@@ -115,6 +115,7 @@ TEST_F(Solve, ChoosesAmongProviders) {
   EXPECT_EQ(chosen("app openmpi"), "openmpi@1.0, app@1.0");
   EXPECT_EQ(chosen("app mpich@1"), "openmpi@1.0, app@1.0, mpich@1");
   EXPECT_EQ(plan("mpi").roots, Strings{"mpich"});
+  EXPECT_EQ(refusal("mpi+rocm"), "error: command line: mpich has no variant 'rocm'\nhint: it has none");
   site.packages["mpi"].providers = {"openmpi"};
   EXPECT_EQ(chosen("app"), "openmpi@1.0, app@1.0");
 }
