@@ -78,10 +78,9 @@ std::optional<Installation> read_manifest(const fs::path& prefix) {
   return decode_document(*text, file.string(), [&](const Json& json) { return installation_from(json, prefix); });
 }
 
-bool is_hashed_name(std::string_view directory_name, std::string_view package, std::string_view hash_start) {
+bool is_hashed_name(std::string_view directory_name, std::string_view package) {
   if (directory_name.size() <= hash_length || directory_name[hash_length] != '-') return false;
-  return directory_name.starts_with(hash_start) && directory_name.substr(hash_length + 1).starts_with(package) &&
-         is_hash(directory_name.substr(0, hash_length));
+  return directory_name.substr(hash_length + 1).starts_with(package) && is_hash(directory_name.substr(0, hash_length));
 }
 
 std::string hash_in(const fs::path& tree) { return tree.filename().string().substr(0, hash_length); }

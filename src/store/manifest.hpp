@@ -47,8 +47,8 @@ std::string manifest_text(const Plan& plan, const Node& node, const Footprint& f
 /// Nothing if no package has been committed at `prefix`.
 std::optional<Installation> read_manifest(const fs::path& prefix);
 
-/// Whether a directory is called `HASH-name-version`, with a name and a hash that start as given.
-bool is_hashed_name(std::string_view directory_name, std::string_view package = {}, std::string_view hash_start = {});
+/// Whether a directory is called `HASH-name-version`, with a name that starts as given.
+bool is_hashed_name(std::string_view directory_name, std::string_view package = {});
 /// The hash that the name of a prefix or a stack starts with.
 std::string hash_in(const fs::path& tree);
 std::string short_hash(const std::string& hash);

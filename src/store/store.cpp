@@ -1,6 +1,7 @@
 #include "store/store.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <set>
 #include <tuple>
@@ -12,28 +13,39 @@
 namespace cairn {
 namespace {
 
-Paths entries_of_all(const Paths& directories) {
-  Paths entries;
-  for (const fs::path& directory : directories) std::ranges::move(list_directory(directory), back_inserter(entries));
-  return entries;
-}
-
-/// The names of the prefixes say which manifests are worth reading. An empty `name` stands for all.
-std::vector<Installation> installations_among(const Paths& prefixes, const std::string& name, const std::string& hash) {
-  std::vector<Installation> found;
-  std::set<std::string> seen;
-  for (const fs::path& prefix : prefixes) {
-    const std::string_view path = prefix.native();
-    if (!is_hashed_name(path.substr(path.rfind('/') + 1), name.empty() ? name : name + "-", hash)) continue;
-    std::optional<Installation> installation = read_manifest(prefix);
-    if (!installation || (!name.empty() && installation->package.name != name)) continue;
-    if (seen.insert(installation->package.hash).second) found.push_back(std::move(*installation));
+/// One listing of the stores, whose names say which manifests are worth reading.
+class PrefixIndex {
+ public:
+  explicit PrefixIndex(const Paths& stores) {
+    for (const fs::path& store : stores) {
+      for (fs::path& prefix : list_directory(store)) {
+        const std::string name = prefix.native().substr(prefix.native().rfind('/') + 1);
+        if (is_hashed_name(name)) by_label_.emplace(name.substr(name.find('-') + 1), std::move(prefix));
+      }
+    }
   }
-  std::ranges::sort(found, {}, [](const Installation& installation) {
-    return std::tie(installation.package.name, installation.package.version, installation.package.hash);
-  });
-  return found;
-}
+
+  /// An empty `name` or `hash` stands for all.
+  std::vector<Installation> read(const std::string& name, const std::string& hash) const {
+    const std::string start = name.empty() ? name : name + "-";
+    std::vector<Installation> found;
+    std::set<std::string> seen;
+    for (auto entry = by_label_.lower_bound(start); entry != by_label_.end() && entry->first.starts_with(start);
+         ++entry) {
+      if (!hash_in(entry->second).starts_with(hash)) continue;
+      std::optional<Installation> installation = read_manifest(entry->second);
+      if (!installation || (!name.empty() && installation->package.name != name)) continue;
+      if (seen.insert(installation->package.hash).second) found.push_back(std::move(*installation));
+    }
+    std::ranges::sort(found, {}, [](const Installation& installation) {
+      return std::tie(installation.package.name, installation.package.version, installation.package.hash);
+    });
+    return found;
+  }
+
+ private:
+  std::multimap<std::string, fs::path> by_label_;  ///< By `name-version`, and then in the order of the stores.
+};
 
 std::vector<InstalledPackage> summaries_of(std::vector<Installation> installations) {
   std::vector<InstalledPackage> packages;
@@ -96,17 +108,15 @@ void Store::mark_installed(Plan& plan) const {
 }
 
 Inventory Store::inventory() const {
-  const auto prefixes = std::make_shared<const Paths>(entries_of_all(directories_));
-  return {[prefixes](const std::string& name) { return summaries_of(installations_among(*prefixes, name, "")); },
-          [prefixes](const std::string& hash) { return summaries_of(installations_among(*prefixes, "", hash)); }};
+  const auto index = std::make_shared<const PrefixIndex>(directories_);
+  return {[index](const std::string& name) { return summaries_of(index->read(name, "")); },
+          [index](const std::string& hash) { return summaries_of(index->read("", hash)); }};
 }
 
-std::vector<Installation> Store::installations() const {
-  return installations_among(entries_of_all(directories_), "", "");
-}
+std::vector<Installation> Store::installations() const { return PrefixIndex(directories_).read("", ""); }
 
 std::vector<Installation> Store::find(const Spec& spec) const {
-  std::vector<Installation> found = installations_among(entries_of_all(directories_), spec.root.name, spec.root.hash);
+  std::vector<Installation> found = PrefixIndex(directories_).read(spec.root.name, spec.root.hash);
   std::erase_if(found, [&](const Installation& installation) {
     if (!spec.root.versions.contains(installation.package.version)) return true;
     if (asks_only_name_version_and_hash(spec)) return false;

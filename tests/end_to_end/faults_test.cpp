@@ -56,6 +56,13 @@ class Faults : public testing::Test {
     });
   }
 
+  /// A draft that names nobody yet may be a living process's, so gc spares it while it is young.
+  bool age_lease_drafts() const {
+    const Result aged = workspace_.run(
+        {"find", "root/locks", "-path", "*/.lease.*", "-print", "-exec", "touch", "-d", "1 hour ago", "{}", "+"});
+    return !aged.out.empty();
+  }
+
   /// Drafts, leases and prefixes without a manifest.
   Strings litter() const {
     Strings found;
@@ -125,6 +132,7 @@ TEST_F(Faults, AKillAtAnyPointLeavesAWholeRootThatTheNextRunFinishes) {
       ASSERT_EQ(read_file(root_ / "stacks/app/bin/app"), "#!/bin/sh\necho " + replace_all(command[1], "@", " ") + "\n");
     if (command[0] == "gc") {
       ASSERT_FALSE(holds("app-2.0") || holds("maker-1.0"));
+      if (age_lease_drafts()) calls_of({"gc"});
       ASSERT_EQ(litter(), Strings{});
     }
     if (command[0] == "push" && step % 4 == 0) {

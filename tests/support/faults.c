@@ -32,7 +32,8 @@ __attribute__((constructor)) static void configure(void) {
   full_at = number_in("FAULT_FULL_AT");
   full_errno = number_in("FAULT_ERRNO");
   full_under = getenv("FAULT_UNDER");
-  if (getenv("FAULT_LOG")) log_file = NEXT(open)(getenv("FAULT_LOG"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0644);
+  if (getenv("FAULT_LOG"))
+    log_file = NEXT(open)(getenv("FAULT_LOG"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0644);
   unsetenv("LD_PRELOAD");
   target = getpid();
 }
@@ -68,13 +69,17 @@ ssize_t write(int file, const void* bytes, size_t size) {
 }
 
 int fsync(int file) { return strikes_open_file("sync", file) ? -1 : 0; }
-int mkdir(const char* path, mode_t mode) { return access(path, F_OK) != 0 && strikes("mkdir", path, 1) ? -1 : NEXT(mkdir)(path, mode); }
+int mkdir(const char* path, mode_t mode) {
+  return access(path, F_OK) != 0 && strikes("mkdir", path, 1) ? -1 : NEXT(mkdir)(path, mode);
+}
 int symlink(const char* text, const char* path) { return strikes("symlink", path, 1) ? -1 : NEXT(symlink)(text, path); }
 int rename(const char* from, const char* to) { return strikes("rename", to, 1) ? -1 : NEXT(rename)(from, to); }
 int remove(const char* path) { return strikes("remove", path, 0) ? -1 : NEXT(remove)(path); }
 int rmdir(const char* path) { return strikes("remove", path, 0) ? -1 : NEXT(rmdir)(path); }
 int unlink(const char* path) { return strikes("remove", path, 0) ? -1 : NEXT(unlink)(path); }
-int unlinkat(int at, const char* path, int flags) { return strikes("remove", path, 0) ? -1 : NEXT(unlinkat)(at, path, flags); }
+int unlinkat(int at, const char* path, int flags) {
+  return strikes("remove", path, 0) ? -1 : NEXT(unlinkat)(at, path, flags);
+}
 
 static int no_locks(void) {
   errno = ENOSYS;
