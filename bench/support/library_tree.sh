@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fills DIR with COUNT real shared libraries, a hundred to a directory, by renaming one that cc made. Each needs three
+# Fills DIR with COUNT real shared libraries, in sixteen directories, by renaming one that cc made. Each needs three
 # earlier ones, picked at random with a fixed seed; number 0 is left out.
 # Usage: bench/support/library_tree.sh DIR COUNT
 set -euo pipefail
@@ -13,7 +13,7 @@ open my $in, '<:raw', 'template' or die "template: $!";
 my $template = do { local $/; <$in> };
 open my $conf, '>', 'etc/ld.so.conf' or die "ld.so.conf: $!";
 for my $number (1 .. $ARGV[0]) {
-  my $directory = 'd' . int($number / 100);
+  my $directory = 'd' . $number % 16;
   print $conf "/$directory\n" if mkdir $directory;
   my $name = sprintf '%06d', $number;
   my $bytes = $template =~ s/SSSSSS/$name/r;

@@ -8,6 +8,8 @@ namespace cairn {
 namespace {
 
 constexpr int longest_link_chain = 40;
+/// How many paths that led nowhere take the room of one file.
+constexpr size_t misses_per_file = 8;
 constexpr size_t no_step = size_t(-1);
 
 /// Follows the links of the last component. Empty if no regular file is at their end.
@@ -31,7 +33,8 @@ std::string expand_origin(const std::string& entry, const fs::path& origin) {
 }
 
 std::vector<LoadStep> Loader::search_from(const fs::path& file, const Strings& until, size_t requesters) {
-  if (objects_.size() > rules_.files_remembered) *this = Loader(std::move(rules_));
+  const size_t remembered = std::max(objects_.size(), opened_.size() / misses_per_file);
+  if (remembered > rules_.files_remembered) *this = Loader(std::move(rules_));
   Object* first = open(fs::absolute(file));
   // The kernel tells a program its real path, whereas a library keeps the one by which it was opened.
   if (first != nullptr && first->linkage.program) first = open(first->file);
