@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
-# Usage: core.sh ROOT. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
+# Usage: core.sh ROOT. CAIRN names the tool; CAIRN_TEST_MODULECMD names Environment Modules' modulecmd.tcl.
 # shellcheck disable=SC2317 # The checks are called by name.
 set -u
 
@@ -72,16 +72,6 @@ start_lmod() {
 start_tcl() {
   module() { eval "$(tclsh "$modulecmd" bash "$@")"; }
   module use "$root/modules/tcl"
-}
-
-# Debian's two module systems cannot be installed together, so the second is unpacked here.
-find_modulecmd() {
-  local candidate
-  for candidate in "${MODULECMD-}" /usr/lib/*/modulecmd.tcl /usr/share/Modules/libexec/modulecmd.tcl; do
-    [[ -f $candidate ]] && echo "$candidate" && return
-  done
-  apt-get download -qq environment-modules >&2 && dpkg -x environment-modules_*.deb modules
-  echo "$work"/modules/usr/lib/*/modulecmd.tcl
 }
 
 with_module() {
@@ -187,7 +177,7 @@ unwritable_root() {
 check "install ${spec[*]}" cairn install "${spec[@]}"
 ((failed == 0)) || finish
 stack=$(cairn location --stack "${spec[@]}")
-modulecmd=$(find_modulecmd)
+modulecmd=${CAIRN_TEST_MODULECMD:-$("$top/tests/support/environment_modules.sh" "$work/modules")}
 
 for system in lmod tcl; do
   check "$system: the tree is shaped like /opt/rocm" with_module $system shape
