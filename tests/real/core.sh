@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
-# Usage: core.sh ROOT. CAIRN names the tool; CAIRN_TEST_MODULECMD names Environment Modules' modulecmd.tcl.
+# Usage: core.sh ROOT. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
 # shellcheck disable=SC2317 # The checks are called by name.
 set -u
 
@@ -177,7 +177,7 @@ unwritable_root() {
 check "install ${spec[*]}" cairn install "${spec[@]}"
 ((failed == 0)) || finish
 stack=$(cairn location --stack "${spec[@]}")
-modulecmd=${CAIRN_TEST_MODULECMD:-$("$top/tests/support/environment_modules.sh" "$work/modules")}
+modulecmd=${MODULECMD:-$("$top/tests/support/environment_modules.sh" "$work/modules")}
 
 for system in lmod tcl; do
   check "$system: the tree is shaped like /opt/rocm" with_module $system shape
