@@ -20,7 +20,9 @@ if(NOT TARGET hip::host)
   set_target_properties(hip::host PROPERTIES
     INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_NVIDIA__
     INTERFACE_INCLUDE_DIRECTORIES "${hip_INCLUDE_DIRS}"
-    INTERFACE_LINK_LIBRARIES "${HIP_CUDART_LIBRARY}")
+    INTERFACE_LINK_LIBRARIES "${HIP_CUDART_LIBRARY}"
+    # CMake writes no run path for a directory that nvcc searches by itself.
+    INTERFACE_LINK_OPTIONS "LINKER:-rpath,${HIP_PACKAGE_PREFIX_DIR}/cuda/lib64")
   foreach(target hip::device hip::amdhip64)
     add_library(${target} INTERFACE IMPORTED)
     set_target_properties(${target} PROPERTIES INTERFACE_LINK_LIBRARIES hip::host)
