@@ -67,9 +67,13 @@ slurm_build() {
     "$("$tool" --root elsewhere plan --json "${libraries[@]}" | jq -c '[.nodes[].hash] | sort')"
 }
 
-moved() {
+ensure_installed() {
   echo 'padding = 160' >padded.toml
-  cairn --config padded.toml "${mirror[@]}" install "$@"
+  cairn location --stack "$@" || cairn --config padded.toml "${mirror[@]}" install "$@"
+}
+
+moved() {
+  ensure_installed "$@"
   cairn push "$*" --to "$work/cache" --key "$work/site.key"
   at_longer_root key trust "$work/site.key.pub"
   at_longer_root install "$@" --cache "$work/cache" 2>&1 | tee output
@@ -102,15 +106,13 @@ moved_mpirun() {
 }
 
 unpacked_image() {
-  cairn "${mirror[@]}" install "${core[@]}"
-  cairn image "${core[@]}" --to rocm.squashfs
+  ensure_installed "${core[@]}"
+  cairn image "${core[@]}" --to rocm.squashfs --compression lz4
   unsquashfs -quiet -no-progress -dest image rocm.squashfs
-  local stack
-  stack=image/stacks/$(basename "$(realpath "$(cairn location --stack "${core[@]}")")")
   cp "$top/recipes/rocm/mm.cu" .
-  hiding_root "$stack/bin/hipify-perl" --inplace mm.cu
-  hiding_root "$stack/bin/hipcc" mm.cu -o mm
-  hiding_root "$stack/bin/hipcc" "$hello" -o gpu_hello
+  hiding_root image/bin/hipify-perl --inplace mm.cu
+  hiding_root image/bin/hipcc mm.cu -o mm
+  hiding_root image/bin/hipcc "$hello" -o gpu_hello
   starts ./mm
   starts ./gpu_hello
 }
