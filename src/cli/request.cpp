@@ -87,7 +87,8 @@ void RequestArguments::declare(CLI::App& app) {
   app.add_flag("--untested", untested, "Allow what cairn has never built to the end");
   app.add_flag("--fresh", fresh, "Choose as if nothing were installed");
   app.add_flag("--unsigned", unsigned_caches, "Accept cached packages without a trusted signature");
-  app.add_flag("--merge-xnack,--merge-targets", merge_xnack, "Build gfx90a in place of gfx90a:xnack- and gfx90a:xnack+");
+  app.add_flag("--merge-xnack,--merge-targets", merge_xnack,
+               "Build gfx90a in place of gfx90a:xnack- and gfx90a:xnack+");
   app.add_option("--source", sources, "Build a package from a local checkout")
       ->type_name("NAME=DIR")
       ->allow_extra_args(false);

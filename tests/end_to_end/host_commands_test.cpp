@@ -20,8 +20,7 @@ TEST(TargetsCommand, OffersToMergeModes) {
   const Workspace workspace;
   const Result both = workspace.cairn({"targets", "gfx90a:xnack+,gfx90a:xnack-"});
   EXPECT_EQ(both.out, "gfx90a:xnack-,gfx90a:xnack+\n");
-  EXPECT_THAT(both.err,
-              HasSubstr("gfx90a serves both modes with less build time and size; --merge-xnack chooses it"));
+  EXPECT_THAT(both.err, HasSubstr("gfx90a serves both modes with less build time and size; --merge-xnack chooses it"));
   EXPECT_EQ(workspace.cairn({"targets", "--merge-xnack", "gfx90a:xnack+,gfx90a:xnack-"}).out, "gfx90a\n");
 }
 
