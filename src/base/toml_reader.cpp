@@ -4,6 +4,8 @@
 #include <limits>
 #include <tuple>
 
+// Header-only toml++ 3.3 asserts on a line break after `[`, just before it would report that properly.
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 namespace cairn {
