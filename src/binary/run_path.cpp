@@ -129,7 +129,8 @@ Strings read_run_path(const fs::path& file) {
 
 bool write_run_path(const fs::path& file, const Strings& entries) {
   const auto elf = ElfFile::open(file);
-  const auto slot = elf ? elf->run_path_slot() : std::nullopt;
+  if (!elf) return false;
+  const auto slot = elf->run_path_slot();
   std::string text = join(entries, ":");
   if (!slot || text.size() >= slot->room) return false;
   text.resize(slot->room, '\0');
