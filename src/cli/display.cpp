@@ -43,9 +43,9 @@ void Display::show(const Event& event) {
   if (const std::string line = absorb(event); !line.empty()) redraw(line + "\n");
   if (!live_ || activities_.empty() || ticker_.joinable()) return;
   ticker_ = std::jthread([this](const std::stop_token& stop) {
-    std::condition_variable_any never;
+    std::condition_variable_any timer;
     std::unique_lock held(mutex_);
-    while (!never.wait_for(held, stop, std::chrono::milliseconds(200), [&] { return stop.stop_requested(); }))
+    while (!timer.wait_for(held, stop, std::chrono::milliseconds(200), [&] { return stop.stop_requested(); }))
       redraw("");
   });
 }
