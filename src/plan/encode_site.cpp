@@ -36,7 +36,15 @@ bool encode_buildable(Problem& problem, const Candidate& package) {
   }
   rule.headline = fmt::format("{} cannot be built, and {}", package.name,
                               package.externals.empty() ? "no external is declared" : "no declared external fits");
-  rule.advice = fmt::format("declare an external {} in a file given to --config", package.name);
+  if (package.externals.empty()) {
+    rule.offer = fmt::format(
+        "declare it in a file given to --config, or let 'cairn externals' look for it:\n"
+        "  [packages.{0}]\n"
+        "  externals = [{{ spec = \"{0}@VERSION\", prefix = \"/path/to/{0}\" }}]",
+        package.name);
+  } else {
+    rule.advice = fmt::format("declare another external {} in a file given to --config", package.name);
+  }
   const Literal in_force = problem.state(std::move(rule));
   problem.formula.imply({in_force}, -package.built);
   return in_force == never;

@@ -25,6 +25,7 @@ struct Rule {
   PackageSpec asks;      ///< What it wants of which package, if it has that form.
   std::string headline;  ///< Sums up any conflict that it is part of; empty if it takes two to tell.
   std::string advice;    ///< For when no change to the request or the site resolves the conflict.
+  std::string offer;     ///< A way out that no search can find, so it is shown beside any other.
   Literal in_force = never;
 
   /// The same in every encoding of a request.

@@ -50,6 +50,7 @@ Conflict worded(const Question& question, Contradiction rules) {
   for (const Rule& rule : rules) {
     conflict.rules.push_back({rule.place, rule.text});
     if (conflict.hint.empty()) conflict.hint = rule.advice;
+    if (!rule.offer.empty()) conflict.hint += (conflict.hint.empty() ? "" : ", or else ") + rule.offer;
   }
   return conflict;
 }
