@@ -81,17 +81,26 @@ void check_space(fs::path directory, Bytes need, const char* what, const Report&
                               format_size(available))});
 }
 
+/// With the recipe's condition, where other variants of the version are tested.
+std::string untested_as(const Node& node, const Site& site) {
+  const Catalog catalog(site.repositories);
+  const Recipe* recipe = catalog.find(node.name);
+  if (!recipe) return node.label();
+  const auto rule = std::ranges::find(recipe->versions, node.version, &VersionRule::version);
+  const std::string condition = rule != recipe->versions.end() && rule->untested ? rule->untested->str() : "";
+  return condition.empty() ? node.label() : fmt::format("{} (when {})", node.label(), condition);
+}
+
 }  // namespace
 
-void refuse_untested(const Nodes& work) {
+void refuse_untested(const Nodes& work, const Site& site) {
   Strings untested;
   for (const Node* node : work) {
-    if (node->action == Action::build && node->untested) untested.push_back(node->label());
+    if (node->action == Action::build && node->untested) untested.push_back(untested_as(*node, site));
   }
   if (untested.empty()) return;
-  throw failure("untested, as planned: {}", join(untested, ", "))
-      .with_hint(
-          "cairn has never built that to the end; add --untested to try, or see 'cairn info NAME' for what is tested");
+  throw failure("cairn has never built this to the end: {}", join(untested, ", "))
+      .with_hint("add --untested to try it, or ask for a version and variants that 'cairn info NAME' shows as tested");
 }
 
 void check_before_building(const Plan& plan, const Nodes& work, const Prefixes& prefixes, const Site& site,

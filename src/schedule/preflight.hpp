@@ -7,7 +7,7 @@
 namespace cairn {
 
 /// Refuses to build versions that cairn has never built to the end.
-void refuse_untested(const Nodes& work);
+void refuse_untested(const Nodes& work, const Site& site);
 
 /// Says before anything starts what would stop `work` later: an untrue declaration, a missing tool, a path that build
 /// systems cannot take, too little memory or disk.

@@ -116,6 +116,20 @@ TEST_F(Install, AnUntestedVersionNeedsTheFlag) {
   EXPECT_EQ(cairn({"install", "bold", "--untested"}).status, 0);
 }
 
+TEST_F(Install, TheRefusalNamesTheUntestedVariant) {
+  package("bold", "[variants.prebuilt]\ndefault = false\n[build]\nsystem = \"copy\"\n", {{"file", ""}});
+  write("repo/bold/recipe.toml", read_file(path("repo/bold/recipe.toml")) + "untested = \"~prebuilt\"\n");
+  EXPECT_THAT(cairn({"install", "bold"}).err, HasSubstr("never built this to the end: bold@1.0 (when ~prebuilt)\n"));
+  EXPECT_EQ(cairn({"install", "bold+prebuilt"}).status, 0);
+}
+
+TEST_F(Install, AMissingExternalComesWithItsDeclaration) {
+  write("repo/closed/recipe.toml", "summary = \"x\"\nexternal_only = true\n[[versions]]\nversion = \"2\"\n");
+  EXPECT_THAT(cairn({"install", "closed"}).err,
+              testing::EndsWith("  [packages.closed]\n"
+                                "  externals = [{ spec = \"closed@VERSION\", prefix = \"/path/to/closed\" }]\n"));
+}
+
 TEST_F(Install, APathThatMakeCannotTakeIsRefusedFirst) {
   add_library();
   const Result result =

@@ -80,7 +80,7 @@ class InstallCommand : public Command {
   void install(Plan plan, Context& context, const std::stop_token& stop) const {
     const Site& site = context.site();
     const Store store(site);
-    if (!request_.untested) refuse_untested(work_in(plan));
+    if (!request_.untested) refuse_untested(work_in(plan), site);
     store.open_for_writing();
     const Pin pin(store, plan, context.report(), stop);
     store.mark_installed(plan);  // Again: before the pin, a gc could have removed something.
