@@ -22,7 +22,7 @@ cpu_seconds() {
 }
 
 device_code() {
-  find "$("$cairn" location "$library" "amdgpu_target=$six,gfx90a" --root "$work/$1" "${options[@]}")" -type f -name '*.so*' |
+  find "$("$cairn" location "$library" "amdgpu_target=$six,gfx90a" --root "$work/$1")" -type f -name '*.so*' |
     sort | xargs -I{} objcopy -O binary --only-section=.hip_fatbin {} /dev/stdout | tee "$work/$1.code" | sha256sum
 }
 

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(kernels CXX)
+find_package(hip REQUIRED)
+add_library(kernels SHARED atomics.cpp reduction.cpp)
+set_source_files_properties(atomics.cpp PROPERTIES COMPILE_DEFINITIONS main=check_atomics)
+set_source_files_properties(reduction.cpp PROPERTIES COMPILE_DEFINITIONS main=check_reduction)
+target_link_libraries(kernels PRIVATE hip::device)
+install(TARGETS kernels)
