@@ -4,7 +4,7 @@
 #   offline  builds the HIP core from a mirror, with the network unshared, in a fresh root
 #   slurm    builds four libraries on two Slurm nodes, through a time limit and a killed slurmd, in a fresh root
 #   core     pushes ROOT's HIP core, and uses it under a longer path with ROOT hidden
-#   mpi      likewise for Open MPI; MPI_SPEC chooses which
+#   mpi      likewise for Open MPI; MPI_SPEC chooses which, and may hold a --config
 #   image    compiles against an unpacked image of ROOT's HIP core, with ROOT hidden
 # The last three first install what ROOT lacks. A ROOT that exists must have been made with `padding`.
 # shellcheck disable=SC2317 # The checks are called by name.
@@ -74,7 +74,7 @@ ensure_installed() {
 
 moved() {
   ensure_installed "$@"
-  cairn push "$*" --to "$work/cache" --key "$work/site.key"
+  cairn push "$@" --to "$work/cache" --key "$work/site.key"
   at_longer_root key trust "$work/site.key.pub"
   at_longer_root install "$@" --cache "$work/cache" 2>&1 | tee output
   expect "the packages that were compiled" "$(grep -c ': built in' output)" 0
