@@ -2,49 +2,10 @@
 # Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
 # Usage: core.sh ROOT. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
 # shellcheck disable=SC2317 # The checks are called by name.
-set -u
+# shellcheck source=tests/real/checks.sh
+. "$(dirname "$0")/checks.sh"
 
-top=$(cd "$(dirname "$0")/../.." && pwd)
-root=$(realpath -m "${1:?usage: core.sh ROOT}")
-tool=$(realpath "${CAIRN:-$top/cairn}")
 spec=(rocm amdgpu_target=gfx90a ^llvm+prebuilt)
-work=$(mktemp -d)
-trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
-cd "$work" || exit
-passed=0 failed=0
-
-cairn() { "$tool" --root "$root" "$@"; }
-
-# Runs a check in a directory and a shell of its own, where any failing command ends it.
-check() {
-  local description=$1 directory status
-  directory=$(mktemp -d -p "$work")
-  (
-    set -eo pipefail
-    cd "$directory"
-    "${@:2}"
-  ) >"$directory.log" 2>&1
-  status=$?
-  if ((status == 0)); then
-    passed=$((passed + 1))
-    echo "ok      $description"
-  else
-    failed=$((failed + 1))
-    echo "FAILED  $description"
-    tail -n 25 "$directory.log" | sed 's/^/        /'
-  fi
-}
-
-finish() {
-  echo "$passed passed, $failed failed"
-  exit $((failed > 0))
-}
-
-expect() {
-  [[ $2 == "$3" ]] && return
-  echo "$1: expected '$3', got '$2'"
-  return 1
-}
 
 expect_targets() {
   local found
