@@ -127,9 +127,12 @@ TEST_F(Faults, AKillAtAnyPointLeavesAWholeRootThatTheNextRunFinishes) {
       ASSERT_EQ(result.status, 128 + SIGKILL) << result.err;
       ++kills;
     }
-    if (command[0] == "install") ASSERT_TRUE(holds("app-2.0") && holds("maker-1.0"));
-    if (command[0] == "switch")
+    if (command[0] == "install") {
+      ASSERT_TRUE(holds("app-2.0") && holds("maker-1.0"));
+    }
+    if (command[0] == "switch") {
       ASSERT_EQ(read_file(root_ / "stacks/app/bin/app"), "#!/bin/sh\necho " + replace_all(command[1], "@", " ") + "\n");
+    }
     if (command[0] == "gc") {
       ASSERT_FALSE(holds("app-2.0") || holds("maker-1.0"));
       if (age_lease_drafts()) calls_of({"gc"});

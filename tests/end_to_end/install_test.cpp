@@ -28,8 +28,6 @@ class Install : public testing::Test, protected Workspace {
   }
 };
 
-}  // namespace
-
 TEST_F(Install, AProgramFindsItsLibraryWithAnEmptyEnvironment) {
   add_library();
   package("ask", "depends = [\"answer\"]\n[build]\nsystem = \"autotools\"\nargs = [\"--greeting={version}\"]\n",
@@ -171,4 +169,5 @@ TEST_F(Install, ATerminalShowsLiveProgress) {
               testing::ContainsRegex("slow@1.0 +build +3/7 +[0-9.]+s"));
 }
 
+}  // namespace
 }  // namespace cairn

@@ -38,8 +38,6 @@ class Jobs : public testing::Test, protected Workspace {
   static constexpr const char* install_rule = "install:\n\ttouch $(PREFIX)/file\n";
 };
 
-}  // namespace
-
 TEST_F(Jobs, NestedBuildsThatNameTheirOwnCountsShareOnePool) {
   for (const char* name : {"one", "two", "three"}) {
     package(
@@ -117,4 +115,5 @@ TEST_F(Jobs, AJobKilledForMemoryIsNamedAndRetriedWithFewerNeighbours) {
   EXPECT_EQ(occurrences(cairn({"log", "hungry"}).out, "compiled small"), 1);
 }
 
+}  // namespace
 }  // namespace cairn

@@ -52,8 +52,6 @@ class Resume : public testing::Test, protected Workspace {
 
 class ResumeAfterSignal : public Resume, public testing::WithParamInterface<std::tuple<int, bool>> {};
 
-}  // namespace
-
 TEST_P(ResumeAfterSignal, NoObjectIsRepeatedAndNoHalfIsTrusted) {
   const auto [signal, sealed] = GetParam();
   add_package("./slow");
@@ -90,4 +88,5 @@ TEST_F(Resume, APartlyPurgedStageStartsAfresh) {
   EXPECT_EQ(occurrences(cairn({"log", "long"}).out, "-c first.c"), 2);
 }
 
+}  // namespace
 }  // namespace cairn

@@ -26,8 +26,6 @@ class Seal : public testing::Test, protected Workspace {
   Result result_;
 };
 
-}  // namespace
-
 TEST_F(Seal, LoadedModulesReachNeitherTheBuildNorItsHash) {
   for (const char* name :
        {"ROCM_PATH", "HIP_PATH", "CPATH", "LIBRARY_PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH", "CFLAGS"}) {
@@ -79,4 +77,5 @@ TEST_F(Seal, WithoutNamespacesItSaysSoOnceAndRecordsIt) {
   EXPECT_THAT(read_file(location_of(*this, "spy") / ".cairn/manifest.json"), HasSubstr(R"("sandbox": "none")"));
 }
 
+}  // namespace
 }  // namespace cairn
