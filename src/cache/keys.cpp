@@ -75,7 +75,7 @@ SigningKey SigningKey::create(const fs::path& file) {
       throw failure("{} already exists", taken.string()).with_hint("choose another name for the new key");
     }
   }
-  const SigningKey key({EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"), EVP_PKEY_free});
+  SigningKey key({EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"), EVP_PKEY_free});
   if (!key.key_) throw failure("OpenSSL cannot make an Ed25519 key");
   const std::string secret = pem_text([&](BIO* buffer) {
     return PEM_write_bio_PrivateKey(buffer, key.key_.get(), nullptr, nullptr, 0, nullptr, nullptr);

@@ -10,7 +10,7 @@ namespace cairn {
 namespace {
 
 fs::path home_directory(const Environment& environment) {
-  if (const fs::path home = value_of(environment, "HOME"); home.is_absolute()) return home;
+  if (fs::path home = value_of(environment, "HOME"); home.is_absolute()) return home;
   const passwd* user = getpwuid(geteuid());
   return user ? user->pw_dir : "/";
 }
