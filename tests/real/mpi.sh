@@ -57,7 +57,7 @@ declare_external() {
 
 # prove CONFIG SPEC: installs it, and runs its C and Fortran checks.
 prove() {
-  check "$2 installs" cairn --config "$1" install "$2"
+  check "$2 installs" cairn --config "$1" install --untested "$2"
   check "$2 passes its audit" cairn --config "$1" audit "$2"
   check "$2 gives correct results" cairn --config "$1" test "$2"
 }
