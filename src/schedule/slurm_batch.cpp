@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 
 #include "base/json.hpp"
+#include "base/threads.hpp"
 
 namespace cairn {
 namespace {
@@ -17,11 +16,7 @@ class PollingPause {
 
   /// False if `stop` cut it short.
   bool wait(const std::stop_token& stop = {}) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, pause_, [] { return false; });
-    pause_ = std::min(pause_ * 6 / 5, longest);
-    return !stop.stop_requested();
+    return pause_unless_stopped(std::exchange(pause_, std::min(pause_ * 6 / 5, longest)), stop);
   }
 
  private:

@@ -1,12 +1,12 @@
 #include "source/downloader.hpp"
 
 #include <cerrno>
-#include <condition_variable>
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/threads.hpp"
 #include "source/http_request.hpp"
 #include "source/url.hpp"
 
@@ -105,7 +105,7 @@ bool Downloader::transfer(const std::string& url, Sink& sink) {
     if (result.kind == Kind::refused || failures >= patience_.attempts) {
       throw failure("{}", redact_urls(result.cause)).at({redact_urls(url)});
     }
-    pause(failures);
+    if (failures > 0) pause_unless_stopped(patience_.pause * (1 << (failures - 1)), stop_);
   }
 }
 
@@ -114,13 +114,6 @@ void Downloader::refuse_if_unreachable(const std::string& url) {
   const auto known = unreachable_.find(host_of(url));
   if (known == unreachable_.end()) return;
   throw failure("cannot reach {}: {}", known->first, redact_urls(known->second)).at({redact_urls(url)});
-}
-
-void Downloader::pause(int failures) {
-  if (failures == 0) return;
-  std::mutex alone;
-  std::unique_lock lock(alone);
-  std::condition_variable_any().wait_for(lock, stop_, patience_.pause * (1 << (failures - 1)), [] { return false; });
 }
 
 }  // namespace cairn

@@ -41,7 +41,6 @@ class Downloader {
   struct Sink;
   bool transfer(const std::string& url, Sink& sink);
   void refuse_if_unreachable(const std::string& url);
-  void pause(int failures);
 
   Environment environment_;
   DownloadPatience patience_;

@@ -1,10 +1,9 @@
 #include "source/source_cache.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <set>
 
+#include "base/threads.hpp"
 #include "source/git_client.hpp"
 #include "source/shared_archives.hpp"
 #include "source/source_fetcher.hpp"
@@ -66,14 +65,8 @@ DistinctSources distinct_sources(const std::vector<WantedSource>& wanted) {
 std::vector<FetchOutcome> fetch_in_parallel(SourceFetcher& fetcher, const std::vector<WantedSource>& wanted) {
   const DistinctSources distinct = distinct_sources(wanted);
   std::vector<FetchOutcome> fetched(distinct.sources.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t index = next++; index < fetched.size(); index = next++)
-      fetched[index] = fetcher.fetch(distinct.sources[index]);
-  };
-  std::vector<std::future<void>> workers(std::min(downloads_at_once, fetched.size()));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-  for (std::future<void>& worker : workers) worker.get();
+  for_each_overlapping(fetched.size(), downloads_at_once,
+                       [&](size_t index) { fetched[index] = fetcher.fetch(distinct.sources[index]); });
 
   std::vector<FetchOutcome> outcomes;
   outcomes.reserve(wanted.size());

@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "base/threads.hpp"
 #include "stack/membership.hpp"
-#include "store/holder.hpp"
 
 namespace cairn {
 namespace {

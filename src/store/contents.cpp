@@ -1,10 +1,8 @@
 #include "store/contents.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <functional>
-#include <future>
 #include <map>
 #include <set>
 
@@ -13,21 +11,13 @@
 #include <unistd.h>
 
 #include "base/hash.hpp"
+#include "base/threads.hpp"
 
 namespace cairn {
 namespace {
 
 /// The work waits on the disk or the server far more than on a core, and syncs that overlap share one commit.
-void for_each_overlapping(size_t count, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  while (workers.size() < std::min<size_t>(8, 1 + count / 4)) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      for (size_t index = next++; index < count; index = next++) work(index);
-    }));
-  }
-  for (std::future<void>& worker : workers) worker.get();
-}
+constexpr size_t files_at_once = 8;
 
 /// Lets the disk work while the file is hashed.
 void start_writing_back(const fs::path& file) {
@@ -54,7 +44,7 @@ Json Contents::fingerprints() const {
   const size_t skipped = (tree_ / "").native().size();
   const std::string records = (records_of(tree_) / "").native();
   Strings hashes(files_.size());
-  for_each_overlapping(files_.size(), [&](size_t index) {
+  for_each_overlapping(files_.size(), files_at_once, [&](size_t index) {
     start_writing_back(files_[index]);
     if (!files_[index].native().starts_with(records)) hashes[index] = sha256_of_file(files_[index]);
   });
@@ -71,8 +61,8 @@ Json Contents::fingerprints() const {
 }
 
 void Contents::sync() const {
-  for_each_overlapping(files_.size(), [&](size_t index) { sync_path(files_[index]); });
-  for_each_overlapping(directories_.size(), [&](size_t index) { sync_path(directories_[index]); });
+  for_each_overlapping(files_.size(), files_at_once, [&](size_t index) { sync_path(files_[index]); });
+  for_each_overlapping(directories_.size(), files_at_once, [&](size_t index) { sync_path(directories_[index]); });
 }
 
 void sync_path(const fs::path& path) {

@@ -2,14 +2,14 @@
 
 #include <array>
 #include <cerrno>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
 
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/threads.hpp"
 
 namespace cairn {
 namespace {
@@ -121,12 +121,5 @@ Heartbeat::Heartbeat(fs::path file)
 Heartbeat::~Heartbeat() { unlink(file_.c_str()); }
 
 bool Heartbeat::beat() const { return utimensat(AT_FDCWD, file_.c_str(), nullptr, 0) == 0 || errno != ENOENT; }
-
-bool pause_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
-  return !stop.stop_requested();
-}
 
 }  // namespace cairn

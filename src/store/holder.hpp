@@ -57,7 +57,4 @@ class Heartbeat {
   std::jthread thread_;
 };
 
-/// False as soon as a stop is requested.
-bool pause_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop);
-
 }  // namespace cairn

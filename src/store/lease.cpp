@@ -6,6 +6,8 @@
 
 #include <unistd.h>
 
+#include "base/threads.hpp"
+
 // A lease is the directory locks/KEY with one claim in it, under a name that is never used twice. A directory can be
 // renamed only onto a missing or an empty one, so one contender wins. Breaking a lease unlinks that very claim, so a
 // slow contender cannot break the lease of the one that came before it.

@@ -1,0 +1,29 @@
+#include "base/threads.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <vector>
+
+namespace cairn {
+
+void for_each_overlapping(size_t count, size_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::future<void>> workers(std::min(count, threads));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (size_t index = next++; index < count; index = next++) work(index);
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
+}
+
+bool pause_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace cairn
