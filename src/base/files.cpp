@@ -15,16 +15,8 @@ namespace {
 
 std::string read_to_end(const Descriptor& file, const fs::path& path) {
   std::string text;
-  std::array<char, 65536> buffer;
-  while (true) {
-    const ssize_t count = ::read(file.number(), buffer.data(), buffer.size());
-    if (count == 0) return text;
-    if (count > 0) {
-      text.append(buffer.data(), count);
-    } else if (errno != EINTR) {
-      throw system_failure("read " + path.string(), errno);
-    }
-  }
+  read_in_pieces(file, path, [&](std::string_view bytes) { text += bytes; });
+  return text;
 }
 
 Descriptor create_with(const fs::path& path, std::string_view bytes, unsigned mode) {
@@ -74,6 +66,15 @@ TemporaryDirectory::~TemporaryDirectory() {
   }
 }
 
+void read_in_pieces(const Descriptor& file, const fs::path& path,
+                    const std::function<void(std::string_view)>& consume) {
+  std::array<char, 65536> buffer;
+  while (const ssize_t count = TEMP_FAILURE_RETRY(::read(file.number(), buffer.data(), buffer.size()))) {
+    if (count < 0) throw system_failure("read " + path.string(), errno);
+    consume({buffer.data(), static_cast<size_t>(count)});
+  }
+}
+
 std::string read_file(const fs::path& path) { return read_to_end(Descriptor::open(path, O_RDONLY), path); }
 
 std::optional<std::string> read_file_if_present(const fs::path& path) {
@@ -107,6 +108,12 @@ void publish_file(const fs::path& path, std::string_view bytes, unsigned mode) {
     ::unlink(draft.c_str());
     throw;
   }
+}
+
+void sync_path(const fs::path& path) {
+  // Some network file systems answer EINVAL for a directory, whose changes are synchronous there anyway.
+  const Descriptor file = Descriptor::open(path, O_RDONLY);
+  if (fsync(file.number()) != 0 && errno != EINVAL) throw system_failure("write " + path.string(), errno);
 }
 
 void publish_symlink(const fs::path& target, const fs::path& link) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,9 @@ class TemporaryDirectory {
   fs::path path_;
 };
 
+/// Hands over what is left of a file or a pipe. `path` only names it in an error.
+void read_in_pieces(const Descriptor& file, const fs::path& path, const std::function<void(std::string_view)>& consume);
+
 std::string read_file(const fs::path& path);
 std::optional<std::string> read_file_if_present(const fs::path& path);
 
@@ -54,6 +58,9 @@ void write_all(const Descriptor& file, std::string_view bytes, const fs::path& p
 void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 0666);
 /// Syncs, then renames into place: a reader or a crash sees the old file or the whole new one.
 void publish_file(const fs::path& path, std::string_view bytes, unsigned mode = 0666);
+/// Makes the content of a file, or a rename or a removal within a directory, survive a loss of power.
+void sync_path(const fs::path& path);
+
 /// Creates or replaces a symbolic link in one step.
 void publish_symlink(const fs::path& target, const fs::path& link);
 /// A name beside `path` that no other thread, process or host picks. It starts with a dot and ends in `.tmp`.

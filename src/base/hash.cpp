@@ -1,11 +1,9 @@
 #include "base/hash.hpp"
 
 #include <array>
-#include <cerrno>
 
 #include <fcntl.h>
 #include <openssl/evp.h>
-#include <unistd.h>
 
 #include "base/error.hpp"
 
@@ -31,16 +29,8 @@ std::string Sha256::finish() {
 std::string sha256_of_text(std::string_view bytes) { return Sha256().add(bytes).finish(); }
 
 std::string sha256_of_file(const fs::path& path) {
-  const Descriptor file = Descriptor::open(path, O_RDONLY);
   Sha256 hash;
-  std::array<char, 65536> buffer;
-  while (const ssize_t count = ::read(file.number(), buffer.data(), buffer.size())) {
-    if (count > 0) {
-      hash.add({buffer.data(), static_cast<size_t>(count)});
-    } else if (errno != EINTR) {
-      throw system_failure("read " + path.string(), errno);
-    }
-  }
+  read_in_pieces(Descriptor::open(path, O_RDONLY), path, [&](std::string_view bytes) { hash.add(bytes); });
   return hash.finish();
 }
 

@@ -80,17 +80,6 @@ struct Pipe {
   _exit(::write(complaints, &cause, sizeof cause) > 0 ? 127 : 126);
 }
 
-void drain(const Descriptor& reader, const std::function<void(std::string_view)>& consume) {
-  std::array<char, 16384> buffer;
-  while (const ssize_t count = ::read(reader.number(), buffer.data(), buffer.size())) {
-    if (count > 0) {
-      consume({buffer.data(), static_cast<size_t>(count)});
-    } else if (errno != EINTR) {
-      return;
-    }
-  }
-}
-
 void reap(pid_t child, Outcome& outcome) {
   int status = 0;
   rusage usage{};
@@ -126,7 +115,8 @@ Outcome run(const Invocation& invocation) {
     // The callback is gone before the child is reaped, so it can never signal a recycled process ID.
     const std::stop_callback on_stop(invocation.stop, terminate);
     const auto capture = [&](std::string_view bytes) { outcome.output += bytes; };
-    drain(output.reader, invocation.on_output ? invocation.on_output : capture);
+    read_in_pieces(output.reader, "the output of " + invocation.argv[0],
+                   invocation.on_output ? invocation.on_output : capture);
     siginfo_t ended{};
     TEMP_FAILURE_RETRY(waitid(P_PID, child, &ended, WEXITED | WNOWAIT));
   } catch (...) {

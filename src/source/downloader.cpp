@@ -21,15 +21,12 @@ bool copy_local_file(const fs::path& from, const fs::path& to, const DownloadPro
   if (error) throw system_failure("read " + from.string(), error.value());
   const Descriptor input = Descriptor::open(from, O_RDONLY);
   const Descriptor output = Descriptor::open(to, O_WRONLY | O_CREAT | O_TRUNC);
-  std::string buffer(mebibyte, '\0');
   Bytes done = 0;
-  while (const ssize_t count = ::read(input.number(), buffer.data(), buffer.size())) {
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw system_failure("read " + from.string(), errno);
-    write_all(output, {buffer.data(), static_cast<size_t>(count)}, to);
-    done += count;
+  read_in_pieces(input, from, [&](std::string_view bytes) {
+    write_all(output, bytes, to);
+    done += bytes.size();
     if (progress) progress(done, total);
-  }
+  });
   return true;
 }
 

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <fstream>
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/hash.hpp"
@@ -110,9 +109,8 @@ std::optional<fs::path> SourceShelf::longest_draft(const Source& source) const {
 
 fs::path SourceShelf::keep(const Source& source, const fs::path& draft) const {
   fs::path file = directory_ / verified_name(source, draft);
-  if (::fsync(Descriptor::open(draft, O_RDONLY).number()) != 0 || ::rename(draft.c_str(), file.c_str()) != 0) {
-    throw system_failure("write " + file.string(), errno);
-  }
+  sync_path(draft);
+  if (::rename(draft.c_str(), file.c_str()) != 0) throw system_failure("write " + file.string(), errno);
   // Whoever is still writing one of these will fail, look again, and find this file.
   for (const fs::path& other : drafts(source)) ::unlink(other.c_str());
   return file;

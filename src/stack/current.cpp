@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "stack/modules.hpp"
-#include "store/contents.hpp"
 
 // The link stacks/NAME says which stack is current. The two module defaults change just before it, each in one step,
 // so whichever a user reads names a whole stack.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "stack/modules.hpp"
-#include "store/contents.hpp"
 #include "store/root.hpp"
 
 namespace cairn {

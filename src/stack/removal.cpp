@@ -5,7 +5,6 @@
 
 #include "stack/current.hpp"
 #include "stack/modules.hpp"
-#include "store/contents.hpp"
 #include "store/pin.hpp"
 #include "store/root.hpp"
 

@@ -65,10 +65,4 @@ void Contents::sync() const {
   for_each_overlapping(directories_.size(), files_at_once, [&](size_t index) { sync_path(directories_[index]); });
 }
 
-void sync_path(const fs::path& path) {
-  // Some network file systems answer EINVAL for a directory, whose changes are synchronous there anyway.
-  const Descriptor file = Descriptor::open(path, O_RDONLY);
-  if (fsync(file.number()) != 0 && errno != EINVAL) throw system_failure("write " + path.string(), errno);
-}
-
 }  // namespace cairn

@@ -27,7 +27,4 @@ class Contents {
   Footprint footprint_;
 };
 
-/// Makes a rename or a removal within `path`, or the content of a file, survive a loss of power.
-void sync_path(const fs::path& path);
-
 }  // namespace cairn
