@@ -1,7 +1,6 @@
 #include "audit/finding.hpp"
 
 #include <map>
-#include <span>
 
 namespace cairn {
 
@@ -30,11 +29,6 @@ Json findings_json(const Findings& findings) {
   Json list = Json::array();
   for (const Finding& finding : findings) list.push_back(finding.json());
   return list;
-}
-
-std::string first_few(const Strings& names, size_t most) {
-  if (names.size() <= most) return join(names, ", ");
-  return fmt::format("{} and {} more", join(std::span(names).first(most), ", "), names.size() - most);
 }
 
 }  // namespace cairn

@@ -27,7 +27,4 @@ using Findings = std::vector<Finding>;
 std::string format_findings(const Findings& findings);
 Json findings_json(const Findings& findings);
 
-/// `a, b, c and 7 more`
-std::string first_few(const Strings& names, size_t most = 5);
-
 }  // namespace cairn

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <span>
 
 #include <fnmatch.h>
 
@@ -71,6 +72,11 @@ Strings lines_of(std::string_view text) {
     start = end + 1;
   }
   return lines;
+}
+
+std::string first_few(const Strings& names, size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return join(std::span(names).first(most), ", ") + " and " + std::to_string(names.size() - most) + " more";
 }
 
 bool glob_matches(const std::string& pattern, const std::string& text) {

@@ -29,6 +29,9 @@ std::string join(const Range& pieces, std::string_view separator) {
   return text;
 }
 
+/// `a, b, c and 7 more`
+std::string first_few(const Strings& names, size_t most = 5);
+
 /// Shell wildcards, in which `*` also crosses `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 bool any_glob_matches(const Strings& patterns, const std::string& text);

@@ -11,12 +11,6 @@
 namespace cairn {
 namespace {
 
-std::string first_few(const Strings& files) {
-  constexpr size_t shown = 5;
-  if (files.size() <= shown) return join(files, ", ");
-  return fmt::format("{} and {} more", join(Strings(files.begin(), files.begin() + shown), ", "), files.size() - shown);
-}
-
 class Relocation {
  public:
   Relocation(const std::vector<PrefixReference>& references, const Prefixes& prefixes) {

@@ -40,8 +40,7 @@ std::string build_time_text(Node node, const Store& store, const Site& site) {
 Json verdict_data(const ImpactItem& item) {
   Json evidence = Json::array();
   for (const Evidence& piece : item.evidence) {
-    const char* level = std::array{"build", "link", "run"}.at(static_cast<size_t>(piece.level));
-    evidence.push_back({{"level", level}, {"measured", piece.measured}, {"text", piece.text}});
+    evidence.push_back({{"level", level_name(piece.level)}, {"measured", piece.measured}, {"text", piece.text}});
   }
   return {{"verdict", std::string(verdict_name(item.verdict))},
           {"rebuild", item.rebuild},

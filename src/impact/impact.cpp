@@ -7,4 +7,9 @@ std::string_view verdict_name(Verdict verdict) {
   return verdict == Verdict::loses_feature ? "loses-feature" : "unaffected";
 }
 
+std::string_view level_name(Evidence::Level level) {
+  if (level == Evidence::Level::build) return "build";
+  return level == Evidence::Level::link ? "link" : "run";
+}
+
 }  // namespace cairn

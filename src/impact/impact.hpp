@@ -24,6 +24,9 @@ struct Evidence {
   std::string text;
 };
 
+/// The enumerator's own name.
+std::string_view level_name(Evidence::Level level);
+
 /// What a change does to one package or file.
 struct ImpactItem {
   std::string name;

@@ -3,11 +3,6 @@
 namespace cairn {
 namespace {
 
-std::string_view level_name(Evidence::Level level) {
-  if (level == Evidence::Level::build) return "build";
-  return level == Evidence::Level::link ? "link" : "run";
-}
-
 std::string_view basis_name(const Evidence& evidence) { return evidence.measured ? "measured" : "inferred"; }
 
 std::string impact_title(const Impact& impact) {

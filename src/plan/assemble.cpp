@@ -3,7 +3,6 @@
 #include <set>
 
 #include "plan/gpu_rendering.hpp"
-#include "plan/mismatch.hpp"
 #include "plan/policy.hpp"
 #include "recipe/resolve.hpp"
 
@@ -58,7 +57,7 @@ class Assembler {
     for (const Link& link : package.links) {
       if (!search_.holds(link.active)) continue;
       const Candidate& dependency = provider_of(*link.to);
-      if (!dependency.recipe) throw unknown_package(question_.catalog, dependency.name).at(link.rule->place);
+      if (!dependency.recipe) throw question_.catalog.unknown(dependency.name).at(link.rule->place);
       add(dependency);
       add_edge_to(node.edges, {dependency.name, link.kind, link.to->is_virtual() ? link.to->name : ""});
     }

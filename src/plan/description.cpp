@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "plan/hash.hpp"
 #include "plan/lock_file.hpp"
 
 namespace cairn {
 namespace {
-
-constexpr size_t shown_hash_length = 7;
-
-Strings gpu_target_names(const GpuTargets& targets) { return split(format_gpu_targets(targets), ","); }
 
 /// A dependency's compiler and CPU target are shown only where they differ from its dependent's.
 std::string tree_line(const Node& node, const Node* dependent, const Edge* edge, size_t depth) {
@@ -33,8 +30,8 @@ std::string tree_line(const Node& node, const Node* dependent, const Edge* edge,
   if (!sources.empty() && sources[0].kind == Source::Kind::directory) remarks.push_back("from " + sources[0].location);
   if (node.untested) remarks.emplace_back("untested");
   if (!remarks.empty()) text += "  (" + join(remarks, ", ") + ")";
-  return fmt::format("{:9}  {}  {}{}\n", name_of(node.action), node.hash.substr(0, shown_hash_length),
-                     std::string(2 * depth, ' '), text);
+  return fmt::format("{:9}  {}  {}{}\n", name_of(node.action), short_hash(node.hash), std::string(2 * depth, ' '),
+                     text);
 }
 
 using TreeBranches = std::map<const Node*, std::vector<const Edge*>>;
@@ -91,11 +88,11 @@ Json node_overview(const Node& node) {
                {"variants", variants_to_json(node.variants, node.list_variants)},
                {"compiler", node.compiler.str()},
                {"target", node.target},
-               {"amdgpu_target", gpu_target_names(node.gpu_targets)},
+               {"amdgpu_target", names_of(node.gpu_targets)},
                {"action", name_of(node.action)},
                {"depends", depends},
                {"build_only", build_only},
-               {"test_target", gpu_target_names(node.test_targets)},
+               {"test_target", names_of(node.test_targets)},
                {"flags", node.flags},
                {"untested", node.untested}};
   if (node.action == Action::external) json["prefix"] = node.external_prefix.string();

@@ -11,7 +11,7 @@ void require_known_package(const Problem& problem, const std::string& name) {
   const Candidate* package = problem.find(name);
   if (package ? package->recipe || package->is_virtual() : catalog.find(name) || !catalog.providers(name).empty())
     return;
-  throw unknown_package(catalog, name);
+  throw catalog.unknown(name);
 }
 
 bool is_overridden(const Candidate& package, const std::string& variant) {

@@ -9,7 +9,6 @@ namespace cairn {
 namespace {
 
 constexpr std::string_view base32_digits = "abcdefghijklmnopqrstuvwxyz234567";
-constexpr size_t hash_length = 20;
 
 std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 

@@ -11,9 +11,14 @@ namespace cairn {
 /// The nodes under `node` must have their hashes already.
 Strings hash_record(const Plan& plan, const Node& node);
 
-/// 20 characters of lower-case base 32.
+constexpr size_t hash_length = 20;
+
+/// In lower-case base 32.
 std::string hash_of(const Strings& record);
 bool is_hash(std::string_view text);
+
+/// The start that is shown to users.
+inline std::string short_hash(const std::string& hash) { return hash.substr(0, 7); }
 
 /// Sets every node's hash, from the leaves up.
 void assign_hashes(Plan& plan);

@@ -75,10 +75,4 @@ std::optional<Error> plain_mismatch(const Candidate& package, const PackageSpec&
   return spec.compiler ? compiler_mismatch(package, *spec.compiler) : std::nullopt;
 }
 
-Error unknown_package(const Catalog& catalog, const std::string& name) {
-  const std::string nearest = suggestion(name, catalog.names());
-  return failure("there is no package '{}'", name)
-      .with_hint(nearest.empty() ? "--repo DIR adds recipes, and --config FILE declares externals" : nearest);
-}
-
 }  // namespace cairn

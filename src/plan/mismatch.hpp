@@ -9,7 +9,4 @@ namespace cairn {
 /// Why no choice can make the package what `spec` describes, with a hint; nothing if there is no such plain reason.
 std::optional<Error> plain_mismatch(const Candidate& package, const PackageSpec& spec);
 
-/// For a name that is neither a recipe, a virtual package nor an external.
-Error unknown_package(const Catalog& catalog, const std::string& name);
-
 }  // namespace cairn

@@ -112,9 +112,15 @@ const Recipe* Catalog::find(const std::string& name) const {
 
 const Recipe& Catalog::at(const std::string& name) const {
   if (const Recipe* recipe = find(name)) return *recipe;
+  throw unknown(name);
+}
+
+Error Catalog::unknown(const std::string& name) const {
   const std::string nearest = suggestion(name, names());
-  throw failure("unknown package '{}'", name)
-      .with_hint(nearest.empty() ? "'cairn info' lists the packages, and --repo DIR adds recipes" : nearest);
+  return failure("there is no package '{}'", name)
+      .with_hint(nearest.empty()
+                     ? "'cairn info' lists the packages; --repo DIR adds recipes, and --config FILE declares externals"
+                     : nearest);
 }
 
 const Strings& Catalog::names() const {

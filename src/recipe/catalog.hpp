@@ -23,6 +23,9 @@ class Catalog {
   /// An unknown name is an error, with a suggestion.
   const Recipe& at(const std::string& name) const;
 
+  /// For a name that is neither a recipe, a virtual package nor an external.
+  Error unknown(const std::string& name) const;
+
   /// Sorted. Parses nothing.
   const Strings& names() const;
   /// The packages that can provide a virtual one, sorted; empty if `name` is not virtual.

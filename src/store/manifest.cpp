@@ -10,8 +10,6 @@
 namespace cairn {
 namespace {
 
-constexpr size_t hash_length = 20;
-
 Installation installation_from(const Json& manifest, const fs::path& prefix) {
   Installation installation{.prefix = prefix};
   InstalledPackage& package = installation.package;
@@ -84,10 +82,6 @@ bool is_hashed_name(std::string_view directory_name, std::string_view package) {
 }
 
 std::string hash_in(const fs::path& tree) { return tree.filename().string().substr(0, hash_length); }
-
-std::string short_hash(const std::string& hash) { return hash.substr(0, 7); }
-
-Strings names_of(const GpuTargets& targets) { return split(format_gpu_targets(targets), ","); }
 
 GpuTargets gpu_targets_from(const Strings& names) {
   GpuTargets targets;

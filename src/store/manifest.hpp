@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/units.hpp"
+#include "plan/hash.hpp"
 #include "plan/inventory.hpp"
 
 namespace cairn {
@@ -51,9 +52,7 @@ std::optional<Installation> read_manifest(const fs::path& prefix);
 bool is_hashed_name(std::string_view directory_name, std::string_view package = {});
 /// The hash that the name of a prefix or a stack starts with.
 std::string hash_in(const fs::path& tree);
-std::string short_hash(const std::string& hash);
 
-Strings names_of(const GpuTargets& targets);
 GpuTargets gpu_targets_from(const Strings& names);
 
 /// The present, in the form of `Installation::time`.

@@ -51,6 +51,7 @@ using GpuTargets = std::vector<GpuTarget>;
 
 /// Reads a list that one compiler call accepts. `native` stands for `local`.
 GpuTargets parse_gpu_targets(std::string_view list, const GpuTargets& local = {});
+Strings names_of(const GpuTargets& targets);
 std::string format_gpu_targets(const GpuTargets& targets, std::string_view separator = ",");
 
 /// Whether the list is the one word `upstream`, for which each recipe has a list of its own.

@@ -51,10 +51,14 @@ GpuTargets parse_gpu_targets(std::string_view list, const GpuTargets& local) {
   return targets;
 }
 
-std::string format_gpu_targets(const GpuTargets& targets, std::string_view separator) {
+Strings names_of(const GpuTargets& targets) {
   Strings names;
   for (const GpuTarget& target : targets) names.push_back(target.str());
-  return join(names, separator);
+  return names;
+}
+
+std::string format_gpu_targets(const GpuTargets& targets, std::string_view separator) {
+  return join(names_of(targets), separator);
 }
 
 bool is_upstream_list(std::string_view list) { return gpu_list_words(lower(list)) == Strings{"upstream"}; }

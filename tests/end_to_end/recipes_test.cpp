@@ -69,7 +69,7 @@ Conflicts with:
   EXPECT_EQ(Json::parse(space.cairn({"info", "net", "--json"}).out)["versions"][0]["untested"], true);
   const Result unknown = space.cairn({"info", "ent"});
   EXPECT_EQ(unknown.status, 1);
-  EXPECT_EQ(unknown.err, "error: unknown package 'ent'\nhint: did you mean 'net'?\n");
+  EXPECT_EQ(unknown.err, "error: there is no package 'ent'\nhint: did you mean 'net'?\n");
 }
 
 TEST(RecipeCommand, FindsAPatchThatNoLongerApplies) {

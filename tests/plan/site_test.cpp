@@ -120,7 +120,7 @@ TEST_F(SiteRules, AnExternalNeedsNoRecipe) {
   recipe("app", R"(depends = ["vendor-lib@2:"])");
   EXPECT_EQ(refusal("app"),
             "error: app/recipe.toml:1:12: there is no package 'vendor-lib'\n"
-            "hint: --repo DIR adds recipes, and --config FILE declares externals");
+            "hint: 'cairn info' lists the packages; --repo DIR adds recipes, and --config FILE declares externals");
   external("vendor-lib@2.1", "/opt/vendor");
   EXPECT_EQ(chosen("app"), "vendor-lib@2.1, app@1.0");
 }

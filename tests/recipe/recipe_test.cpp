@@ -225,7 +225,7 @@ TEST(Catalog, AnEarlierRepositoryWinsAndANameIsSuggested) {
   EXPECT_THAT(catalog.names(), ElementsAre("xz", "zlib"));
   EXPECT_EQ(catalog.find("../second/xz"), nullptr);
   EXPECT_FALSE(catalog.at("zlib").files("../../second/README"));
-  EXPECT_EQ(error_from([&] { catalog.at("zlbi"); }), "error: unknown package 'zlbi'\nhint: did you mean 'zlib'?");
+  EXPECT_EQ(error_from([&] { catalog.at("zlbi"); }), "error: there is no package 'zlbi'\nhint: did you mean 'zlib'?");
 }
 
 TEST(Catalog, AFaultyRecipeMattersOnlyToWhatItOffers) {

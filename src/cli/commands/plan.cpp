@@ -53,7 +53,7 @@ class PlanCommand : public Command {
       Json nodes = Json::array();
       for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
       print_json({{"roots", plan.roots},
-                  {"amdgpu_target", split(format_gpu_targets(plan.gpu_targets), ",")},
+                  {"amdgpu_target", names_of(plan.gpu_targets)},
                   {"nodes", std::move(nodes)},
                   {"notes", notes},
                   {"estimate", estimate_json(estimate)}});

@@ -65,7 +65,7 @@ class TargetsCommand : public Command {
       context.report()({.text = format_gpu_targets(merged) +
                                 " serves both modes with less build time and size; --merge-xnack chooses it"});
     }
-    return split(format_gpu_targets(merge_ ? merged : given), ",");
+    return names_of(merge_ ? merged : given);
   }
 
   Strings words_;

@@ -6,7 +6,7 @@
 #include "cli/context.hpp"
 #include "cli/request.hpp"
 #include "plan/chains.hpp"
-#include "plan/mismatch.hpp"
+#include "recipe/catalog.hpp"
 
 namespace cairn {
 namespace {
@@ -35,7 +35,7 @@ Json chain_json(const Chain& chain) {
 
 Error absence_of_chains(const Plan& plan, const std::string& name, const Site& site) {
   const Catalog catalog(site.repositories);
-  if (!plan.find(name) && !catalog.find(name) && catalog.providers(name).empty()) return unknown_package(catalog, name);
+  if (!plan.find(name) && !catalog.find(name) && catalog.providers(name).empty()) return catalog.unknown(name);
   Strings roots;
   for (const std::string& root : plan.roots) roots.push_back(plan.at(root).label());
   return failure("nothing leads from {} to {}", join(roots, " or "), name);
