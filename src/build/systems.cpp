@@ -1,7 +1,5 @@
 #include "build/systems.hpp"
 
-#include <set>
-
 #include "build/environment.hpp"
 
 namespace cairn {
@@ -53,10 +51,6 @@ Strings cmake_configure(const BuildJob& job, const Stage& stage, const fs::path&
 
 fs::path project_directory(const BuildJob& job, const Stage& stage) {
   return job.recipe().subdir.empty() ? stage.source() : stage.source() / job.recipe().subdir;
-}
-
-bool compiles(const Node& node) {
-  return std::set<std::string>{"autotools", "cmake", "meson", "make"}.contains(node.instructions.build.system);
 }
 
 SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Placeholders& placeholders) {

@@ -19,7 +19,4 @@ fs::path project_directory(const BuildJob& job, const Stage& stage);
 
 SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Placeholders& placeholders);
 
-/// Whether the package's build system runs compilers, as opposed to only arranging files.
-bool compiles(const Node& node);
-
 }  // namespace cairn

@@ -10,12 +10,6 @@
 namespace cairn {
 namespace {
 
-/// As many as the cores and the memory allow.
-int jobs_at_once(const Demand& demand, const Site& site) {
-  const Bytes fitting = demand.sizes.compile == 0 ? site.jobs : site.memory / demand.sizes.compile;
-  return static_cast<int>(std::clamp<Bytes>(fitting, 1, site.jobs));
-}
-
 double longest_chain_of(const Plan& plan, std::map<std::string, double> seconds) {
   double longest = 0;
   for (const Node& node : plan.nodes) {
@@ -43,7 +37,7 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
     estimate.stage = std::max(estimate.stage, demand.stage);
     estimate.installed += demand.installed;
     estimate.inodes += node->instructions.cost.inodes;
-    seconds[node->name] = demand.wall_seconds(jobs_at_once(demand, site));
+    seconds[node->name] = demand.wall_seconds(demand.jobs_at_once(site));
   }
   // The longest chain sets the time, unless the cores cannot get through the work that fast.
   estimate.wall_seconds = std::max(longest_chain_of(plan, seconds), estimate.cpu_seconds / site.jobs);

@@ -9,10 +9,6 @@
 namespace cairn {
 namespace {
 
-bool compiles_nothing(const Build& build) {
-  return build.system == "copy" || build.system == "merge" || build.system == "bundle";
-}
-
 bool build_mentions(const Build& build, std::string_view text) {
   const auto has_it = [&](const std::string& word) { return contains(word, text); };
   const auto step_has_it = [&](const Strings& step) { return std::ranges::any_of(step, has_it); };
@@ -89,7 +85,7 @@ class Assembler {
   }
 
   void prepare_build(const Candidate& package, Node& node) {
-    if (!compiles_nothing(node.instructions.build)) {
+    if (node.instructions.build.compiles()) {
       node.target_flags =
           cpu_target_named(node.target).flags_for(node.compiler.name, node.compiler.version).value_or("");
     }

@@ -70,8 +70,8 @@ Compiler locked_compiler(const Json& json) {
 }
 
 Edge locked_edge(const Json& json) {
-  for (const Edge::Kind kind : {Edge::Kind::link, Edge::Kind::build, Edge::Kind::run}) {
-    if (name_of(kind) == text_at(json, "kind")) return {text_at(json, "name"), kind, text_at(json, "virtual")};
+  if (const auto kind = dependency_kind_named(text_at(json, "kind"))) {
+    return {text_at(json, "name"), *kind, text_at(json, "virtual")};
   }
   throw malformed("'{}' is no kind of dependency", text_at(json, "kind"));
 }

@@ -1,18 +1,8 @@
 #include "plan/placeholders.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include "recipe/placeholder_names.hpp"
 
 namespace cairn {
-namespace {
-
-/// Tells `{hip}` and `{file:a.cfg}` from the `{2,3}` of a regular expression and the `{ x; }` of a script.
-bool is_placeholder_name(std::string_view text) {
-  const auto fits = [](unsigned char c) { return std::isalnum(c) || contains("_-:./+", std::string(1, char(c))); };
-  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) && std::ranges::all_of(text, fits);
-}
-
-}  // namespace
 
 Placeholders::Placeholders(const Plan& plan, const Node& node, const Prefixes& prefixes) : package_(node.name) {
   const auto know = [&](const std::string& name, const Node& package) {
@@ -51,14 +41,12 @@ void Placeholders::set(const std::string& name, std::string value) { values_[nam
 std::string Placeholders::expand(std::string_view text) const {
   std::string result;
   size_t copied = 0;
-  for (size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{', open + 1)) {
-    const size_t close = text.find_first_of("{}", open + 1);
-    if (close == std::string_view::npos || text[close] == '{' || (open > 0 && text[open - 1] == '$')) continue;
-    const std::string name(text.substr(open + 1, close - open - 1));
-    if (const auto value = values_.find(name); value != values_.end()) {
+  for (const std::string_view name : braced_in(text)) {
+    if (const auto value = values_.find(std::string(name)); value != values_.end()) {
+      const size_t open = name.data() - text.data() - 1;
       result.append(text.substr(copied, open - copied)).append(value->second);
-      copied = close + 1;
-    } else if (is_placeholder_name(name)) {
+      copied = open + name.size() + 2;
+    } else if (spells_placeholder(name)) {
       Strings known;
       for (const auto& entry : values_) known.push_back(entry.first);
       const std::string nearest = suggestion(name, known);

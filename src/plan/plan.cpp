@@ -31,8 +31,6 @@ std::set<std::string> edges_except(const Node& node, std::optional<Edge::Kind> l
 
 }  // namespace
 
-std::string name_of(Edge::Kind kind) { return std::array{"link", "build", "run"}.at(static_cast<size_t>(kind)); }
-
 std::string name_of(Action action) {
   return std::array{"build", "installed", "cache", "external"}.at(static_cast<size_t>(action));
 }

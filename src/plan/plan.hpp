@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "recipe/instructions.hpp"
+#include "recipe/recipe.hpp"
 #include "site/compiler.hpp"
 #include "spec/spec.hpp"
 #include "target/gpu_target.hpp"
@@ -14,11 +15,7 @@
 namespace cairn {
 
 struct Edge {
-  enum class Kind {
-    link,   ///< Needed to build and to run.
-    build,  ///< Needed to build only.
-    run,    ///< Needed to run only, so the build does not see it.
-  };
+  using Kind = DependencyKind;
 
   std::string name;
   Kind kind = Kind::link;
@@ -28,7 +25,7 @@ struct Edge {
 enum class Action { build, installed, cache, external };
 
 /// The enumerator's own name.
-std::string name_of(Edge::Kind kind);
+
 std::string name_of(Action action);
 
 /// One package, with every choice made.

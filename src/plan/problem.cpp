@@ -7,14 +7,6 @@
 #include "recipe/resolve.hpp"
 
 namespace cairn {
-namespace {
-
-Edge::Kind edge_kind_of(const DependencyRule& rule) {
-  if (rule.kind == DependencyRule::Kind::build) return Edge::Kind::build;
-  return rule.kind == DependencyRule::Kind::run ? Edge::Kind::run : Edge::Kind::link;
-}
-
-}  // namespace
 
 const VariantChoice* Candidate::find_variant(const std::string& variant) const {
   const auto found = std::ranges::find_if(variants, [&](const VariantChoice& v) { return v.rule->name == variant; });
@@ -78,7 +70,7 @@ const Recipe* Problem::recipe_named(const std::string& name) {
 void Problem::link_dependencies(Candidate& package) {
   for (const DependencyRule& rule : package.recipe->dependencies) {
     package.links.push_back(
-        {.to = &discover(rule.spec.root.name), .kind = edge_kind_of(rule), .rule = &rule, .when = &rule.when});
+        {.to = &discover(rule.spec.root.name), .kind = rule.kind, .rule = &rule, .when = &rule.when});
   }
 }
 

@@ -67,6 +67,9 @@ struct Build {
   StringMap copy;  ///< For `copy`: from a path in the source or a resource, to a path in the prefix.
   bool in_source = false;
   bool fortran = false;
+
+  /// Whether the system runs compilers, as opposed to only arranging files.
+  bool compiles() const { return system != "copy" && system != "merge" && system != "bundle"; }
 };
 
 /// How a package appears in a merged tree. Globs and paths are relative to its prefix.

@@ -1,7 +1,6 @@
 #include "recipe/overview.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "recipe/assumption.hpp"
@@ -10,10 +9,6 @@ namespace cairn {
 namespace {
 
 using OverviewRows = std::vector<std::pair<std::string, std::string>>;
-
-std::string dependency_kind_name(DependencyRule::Kind kind) {
-  return std::array{"link", "build", "run"}.at(static_cast<size_t>(kind));
-}
 
 std::string remarks(Strings parts) {
   std::erase(parts, "");
@@ -57,8 +52,7 @@ OverviewRows dependency_overview_rows(const Recipe& recipe) {
   OverviewRows rows;
   for (const DependencyRule& rule : recipe.dependencies) {
     if (rule.place.file != recipe.place.file) continue;  // A release's pin.
-    const std::string kind =
-        rule.kind == DependencyRule::Kind::link ? "" : "only to " + dependency_kind_name(rule.kind);
+    const std::string kind = rule.kind == DependencyRule::Kind::link ? "" : "only to " + name_of(rule.kind);
     rows.emplace_back(rule.spec.str(), remarks({introduced("when", rule.when.str()), kind,
                                                 rule.optional ? "left out while untested" : "", rule.reason}));
   }
@@ -166,8 +160,7 @@ Json overview_json(const Recipe& recipe) {
                                 {"when", variant.when.str()}});
   }
   for (const DependencyRule& rule : recipe.dependencies) {
-    json["depends"].push_back(
-        {{"spec", rule.spec.str()}, {"when", rule.when.str()}, {"kind", dependency_kind_name(rule.kind)}});
+    json["depends"].push_back({{"spec", rule.spec.str()}, {"when", rule.when.str()}, {"kind", name_of(rule.kind)}});
   }
   for (const ProvidesRule& rule : recipe.provides)
     json["provides"].push_back({{"spec", rule.spec.str()}, {"when", rule.when.str()}});

@@ -27,11 +27,6 @@ const Strings fixed_placeholders = {"prefix",
 const std::set<std::string> literal_recipe_keys = {"summary", "license", "homepage", "notice", "description",
                                                    "reason",  "means",   "url",      "git",    "external"};
 
-bool spells_placeholder(std::string_view text) {
-  const auto fits = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) || contains("_-:./+", {&c, 1}); };
-  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) && std::ranges::all_of(text, fits);
-}
-
 class PlaceholderCheck {
  public:
   PlaceholderCheck(const Recipe& recipe, const std::function<bool(const std::string&)>& is_package)
@@ -99,12 +94,24 @@ class PlaceholderCheck {
 
 }  // namespace
 
-Strings placeholders_in(std::string_view text) {
-  Strings names;
+std::vector<std::string_view> braced_in(std::string_view text) {
+  std::vector<std::string_view> found;
   for (size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{', open + 1)) {
     const size_t close = text.find_first_of("{}", open + 1);
     if (close == std::string_view::npos || text[close] == '{' || (open > 0 && text[open - 1] == '$')) continue;
-    const std::string_view name = text.substr(open + 1, close - open - 1);
+    found.push_back(text.substr(open + 1, close - open - 1));
+  }
+  return found;
+}
+
+bool spells_placeholder(std::string_view text) {
+  const auto fits = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) || contains("_-:./+", {&c, 1}); };
+  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) && std::ranges::all_of(text, fits);
+}
+
+Strings placeholders_in(std::string_view text) {
+  Strings names;
+  for (const std::string_view name : braced_in(text)) {
     if (spells_placeholder(name)) names.emplace_back(name);
   }
   return names;

@@ -8,6 +8,12 @@
 
 namespace cairn {
 
+/// What stands in each innermost pair of braces that follows no `$`, as views into `text`.
+std::vector<std::string_view> braced_in(std::string_view text);
+
+/// Tells `hip` and `file:a.cfg` from the `2,3` of a regular expression and the ` x; ` of a script.
+bool spells_placeholder(std::string_view text);
+
 /// The NAME of each `{NAME}`, but not of `${NAME}` or of the `{2,3}` in a regular expression.
 Strings placeholders_in(std::string_view text);
 

@@ -11,10 +11,20 @@
 
 namespace cairn {
 
+enum class DependencyKind {
+  link,   ///< Needed to build and to run.
+  build,  ///< Needed to build only.
+  run,    ///< Needed to run only, so the build does not see it.
+};
+
+/// The enumerator's own name, and back.
+std::string name_of(DependencyKind kind);
+std::optional<DependencyKind> dependency_kind_named(std::string_view name);
+
 // Every `when` below is a spec without a name. One that was not written is empty, and always holds.
 
 struct DependencyRule {
-  enum class Kind { link, build, run };
+  using Kind = DependencyKind;
 
   Spec spec;
   Spec when;

@@ -17,10 +17,7 @@ Spec read_named_spec(const TomlValue& value) {
 }
 
 DependencyRule::Kind read_dependency_kind(const TomlValue& value) {
-  const std::string kind = lower(value.string());
-  if (kind == "link") return DependencyRule::Kind::link;
-  if (kind == "build") return DependencyRule::Kind::build;
-  if (kind == "run") return DependencyRule::Kind::run;
+  if (const auto kind = dependency_kind_named(lower(value.string()))) return *kind;
   throw malformed("'kind' must be link, build or run, but is '{}'", value.string()).at(value.place());
 }
 

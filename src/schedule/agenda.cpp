@@ -26,16 +26,17 @@ Nodes pending_nodes(const Plan& plan) {
   return pending;
 }
 
+std::set<const Node*> prerequisites_of(const Plan& plan, const Node& node) {
+  Nodes needed = plan.runtime_dependencies(node);
+  if (node.action == Action::build) std::ranges::copy(plan.build_inputs(node), std::back_inserter(needed));
+  return {needed.begin(), needed.end()};
+}
+
 Agenda::Agenda(const Plan& plan, Nodes work, const std::function<double(const Node&)>& seconds)
     : work_(std::move(work)) {
   for (const Node* node : work_) entries_[node->name];
   for (const Node* node : work_) {
-    std::set<const Node*> prerequisites;
-    for (const Node* needed : plan.runtime_dependencies(*node)) prerequisites.insert(needed);
-    if (node->action == Action::build) {
-      for (const Node* input : plan.build_inputs(*node)) prerequisites.insert(input);
-    }
-    for (const Node* prerequisite : prerequisites) {
+    for (const Node* prerequisite : prerequisites_of(plan, *node)) {
       if (!entries_.contains(prerequisite->name)) continue;
       entries_[prerequisite->name].dependents.push_back(node);
       ++entries_[node->name].waits_for;

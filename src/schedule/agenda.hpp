@@ -13,6 +13,9 @@ namespace cairn {
 /// build an installed or cached package is not among them.
 Nodes pending_nodes(const Plan& plan);
 
+/// What has to be installed before the node can be built or restored.
+std::set<const Node*> prerequisites_of(const Plan& plan, const Node& node);
+
 /// Knows which of some packages can start. It starts nothing itself.
 class Agenda {
  public:

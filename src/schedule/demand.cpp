@@ -21,6 +21,10 @@ double Demand::wall_seconds(int slots) const {
   return serial_seconds + std::max(0.0, cpu_seconds - serial_seconds) / slots;
 }
 
+int Demand::jobs_at_once(const Site& site) const {
+  return static_cast<int>(std::clamp<Bytes>(site.memory / std::max<Bytes>(1, sizes.compile), 1, site.jobs));
+}
+
 Demand expected_demand(const Node& node, const Site& site) {
   if (node.action != Action::build) return {};
   const Cost& cost = node.instructions.cost;

@@ -17,6 +17,9 @@ struct Demand {
 
   /// With `slots` cores to itself.
   double wall_seconds(int slots) const;
+
+  /// As many compiles as the cores and the memory allow.
+  int jobs_at_once(const Site& site) const;
 };
 
 /// The recipe's figures, or better, what an earlier build of this version measured under this root.

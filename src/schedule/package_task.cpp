@@ -6,7 +6,6 @@
 
 #include "audit/audit.hpp"
 #include "binary/run_path.hpp"
-#include "build/systems.hpp"
 #include "site/limits.hpp"
 
 namespace cairn {
@@ -18,11 +17,6 @@ constexpr Bytes unmeasured_job = 256 * mebibyte;
 JobSizes sizes_to_expect(const Demand& demand) {
   return {demand.sizes.compile ? demand.sizes.compile : unmeasured_job,
           demand.sizes.link ? demand.sizes.link : unmeasured_job};
-}
-
-/// The gate sees only compilers that the build system launches. This bounds the jobs that it does not see.
-int slot_limit(const Demand& demand, const Site& site) {
-  return static_cast<int>(std::clamp<Bytes>(site.memory / std::max<Bytes>(1, demand.sizes.compile), 1, site.jobs));
 }
 
 double thread_cpu_seconds() {
@@ -49,7 +43,8 @@ PackageTask::PackageTask(const Facilities& facilities, const Node& node, const D
       job_{with_.plan, node, with_.prefixes, with_.site},
       prober_(job_, with_.sandbox),
       crowd_(with_.site.jobs),
-      seat_(with_.pool, {priority, slot_limit(expected, with_.site)}, sizes_to_expect(expected),
+      // The gate sees only compilers that the build system launches. The limit bounds the jobs that it does not see.
+      seat_(with_.pool, {priority, expected.jobs_at_once(with_.site)}, sizes_to_expect(expected),
             [this](const FinishedJob& job) { record_job(job); }) {}
 
 void PackageTask::run() {
@@ -117,7 +112,7 @@ Json PackageTask::build(const Stage& stage) {
   make_run_paths_relative(job_.prefix(), with_.store.directory());
   measured_.stage = size_of_tree(stage.directory());
   record["cost"] = demand_to_json(measured_);
-  if (compiles(node_) && !record.value("resumed", false)) remember_demand(node_, with_.site, measured_);
+  if (job_.recipe().compiles() && !record.value("resumed", false)) remember_demand(node_, with_.site, measured_);
   return record;
 }
 

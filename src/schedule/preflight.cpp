@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "build/stage.hpp"
-#include "build/systems.hpp"
 #include "build/tools.hpp"
 #include "recipe/catalog.hpp"
 #include "schedule/demand.hpp"
@@ -27,7 +26,7 @@ void check_path(const fs::path& path, const char* option) {
 void check_declarations(const Plan& plan, const Nodes& builds, const Site& site) {
   std::set<std::string> checked;
   for (const Node* node : builds) {
-    if (!compiles(*node)) continue;
+    if (!node->instructions.build.compiles()) continue;
     if (checked.insert(node->compiler.str()).second) check_compiler(node->compiler, site.host.environment);
     if (node->instructions.build.fortran && node->compiler.fc.empty()) {
       throw failure("{} needs Fortran, and {} has no Fortran compiler", node->label(), node->compiler.str())
@@ -107,7 +106,7 @@ void check_before_building(const Plan& plan, const Nodes& work, const Prefixes& 
                            const Report& report) {
   Nodes builds = work;
   std::erase_if(builds, [](const Node* node) { return node->action != Action::build; });
-  if (std::ranges::any_of(builds, [](const Node* node) { return compiles(*node); })) {
+  if (std::ranges::any_of(builds, [](const Node* node) { return node->instructions.build.compiles(); })) {
     check_path(site.root, "--root");
     check_path(stages_directory(site), "--stage");
   }

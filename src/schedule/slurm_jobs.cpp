@@ -30,8 +30,7 @@ struct JobGroup {
 
 /// A job must ask for something, so what nobody has measured gets a cautious guess.
 Demand demand_to_request(const Node& node, const Site& site) {
-  const std::string& system = node.instructions.build.system;
-  const bool compiles = node.action == Action::build && system != "bundle" && system != "merge" && system != "copy";
+  const bool compiles = node.action == Action::build && node.instructions.build.compiles();
   Demand demand = expected_demand(node, site);
   if (demand.cpu_seconds == 0) demand = compiles ? Demand{600, 60, {gibibyte, 2 * gibibyte}} : Demand{10, 10};
   demand.sizes.compile = std::max(demand.sizes.compile, 256 * mebibyte);
@@ -41,10 +40,8 @@ Demand demand_to_request(const Node& node, const Site& site) {
 std::vector<JobGroup> single_groups(const Plan& plan, const Site& site) {
   std::map<const Node*, JobGroup> groups;
   for (const Node* node : pending_nodes(plan)) {
-    Nodes prerequisites = plan.runtime_dependencies(*node);
-    if (node->action == Action::build) std::ranges::copy(plan.build_inputs(*node), std::back_inserter(prerequisites));
     JobGroup group{{node}, {}, {}, demand_to_request(*node, site)};
-    for (const Node* prerequisite : prerequisites) {
+    for (const Node* prerequisite : prerequisites_of(plan, *node)) {
       if (!groups.contains(prerequisite)) continue;
       group.under.insert(prerequisite);
       group.under.merge(NodeSet(groups[prerequisite].under));
