@@ -2,20 +2,16 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
 
-// Header-only toml++ 3.3 asserts on a line break after `[`, just before it would report that properly.
+// toml++ 3.3 asserts on a line break after `[`, just before it would report that properly.
 #define TOML_ASSERT(condition) static_assert(true)
+#define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
 namespace cairn {
 namespace {
 
 const std::vector<TomlValue> no_toml_values;
-
-Place toml_place(const toml::source_region& region, const std::string& origin) {
-  return {origin, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
-}
 
 /// toml++ 3.3 limits the nesting of values but not of dotted keys, and overflows the stack on a long one.
 void refuse_deep_toml_keys(std::string_view text, const std::string& origin) {
@@ -37,51 +33,61 @@ toml::table parse_toml_table(std::string_view text, const std::string& origin) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw malformed("invalid TOML: {}", error.description()).at(toml_place(error.source(), origin));
+    const toml::source_position& begin = error.source().begin;
+    throw malformed("invalid TOML: {}", error.description())
+        .at({origin, static_cast<int>(begin.line), static_cast<int>(begin.column)});
   }
 }
 
 }  // namespace
 
 struct TomlConversion {
-  const std::string& origin;
+  std::shared_ptr<const std::string> origin;
 
-  TomlValue of(const toml::node& node, std::string_view key) const {
-    TomlValue value;
+  static TomlValue::Position position_of(const toml::source_region& region) {
+    return {static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
+  }
+
+  void fill(TomlValue& value, toml::node& node, std::string_view key) const {
     value.key_ = key;
-    value.place_ = toml_place(node.source(), origin);
-    if (const auto* table = node.as_table()) add_entries(value, *table);
-    if (const auto* list = node.as_array()) add_items(value, *list);
-    if (const auto* text = node.as_string()) value.scalar_ = text->get();
+    value.origin_ = origin;
+    value.position_ = position_of(node.source());
+    if (auto* text = node.as_string()) value.scalar_ = std::move(text->get());
     if (const auto* truth = node.as_boolean()) value.scalar_ = truth->get();
     if (const auto* integer = node.as_integer()) value.scalar_ = integer->get();
     if (const auto* number = node.as_floating_point()) value.scalar_ = number->get();
-    return value;
+    if (auto* table = node.as_table()) add_entries(value, *table);
+    if (auto* list = node.as_array()) add_items(value, *list);
   }
 
-  void add_items(TomlValue& value, const toml::array& list) const {
+  void add_items(TomlValue& value, toml::array& list) const {
     value.shape_ = TomlValue::Shape::list;
     value.children_.reserve(list.size());
-    for (const toml::node& item : list) value.children_.push_back(of(item, value.key_));
+    for (toml::node& item : list) fill(value.children_.emplace_back(), item, value.key_);
   }
 
-  void add_entries(TomlValue& value, const toml::table& table) const {
-    value.shape_ = TomlValue::Shape::table;
-    value.children_.reserve(table.size());
-    for (const auto& [key, entry] : table) {
-      value.children_.push_back(of(entry, key.str()));
-      value.children_.back().key_place_ = toml_place(key.source(), origin);
-    }
+  void add_entries(TomlValue& value, toml::table& table) const {
     // toml++ sorts by key, but the order in which arguments were written matters.
-    std::sort(value.children_.begin(), value.children_.end(), [](const TomlValue& a, const TomlValue& b) {
-      return std::tie(a.key_place_.line, a.key_place_.column) < std::tie(b.key_place_.line, b.key_place_.column);
-    });
+    std::vector<std::pair<const toml::key*, toml::node*>> entries;
+    entries.reserve(table.size());
+    for (auto&& [key, entry] : table) entries.emplace_back(&key, &entry);
+    std::sort(entries.begin(), entries.end(),
+              [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
+
+    value.shape_ = TomlValue::Shape::table;
+    value.children_.reserve(entries.size());
+    for (const auto& [key, entry] : entries) {
+      fill(value.children_.emplace_back(), *entry, key->str());
+      value.children_.back().key_position_ = position_of(key->source());
+    }
   }
 };
 
 TomlValue TomlValue::parse(std::string_view text, const std::string& origin) {
-  TomlValue document = TomlConversion{origin}.of(parse_toml_table(text, origin), "");
-  document.place_ = {origin};
+  toml::table table = parse_toml_table(text, origin);
+  TomlValue document;
+  TomlConversion{std::make_shared<const std::string>(origin)}.fill(document, table, "");
+  document.position_ = {};
   return document;
 }
 
@@ -94,7 +100,7 @@ std::string_view TomlValue::type_name() const {
 }
 
 Error TomlValue::mismatch(std::string_view expected) const {
-  return malformed("'{}' must be {}, but is {}", key_, expected, type_name()).at(place_);
+  return malformed("'{}' must be {}, but is {}", key_, expected, type_name()).at(place());
 }
 
 const std::string& TomlValue::string() const {
@@ -122,7 +128,7 @@ Strings TomlValue::strings() const {
   Strings texts;
   for (const TomlValue& item : list()) {
     if (!item.is_string()) {
-      throw malformed("'{}' must list strings, but holds {}", key_, item.type_name()).at(item.place_);
+      throw malformed("'{}' must list strings, but holds {}", key_, item.type_name()).at(item.place());
     }
     texts.push_back(item.string());
   }
@@ -145,7 +151,7 @@ const TomlValue& TomlValue::allow_only(std::initializer_list<std::string_view> k
     if (std::ranges::find(keys, entry.key_) != keys.end()) continue;
     const std::string nearest = suggestion(entry.key_, Strings(keys.begin(), keys.end()));
     throw malformed("unknown key '{}'{}", entry.key_, key_.empty() ? "" : " in '" + key_ + "'")
-        .at(entry.key_place_)
+        .at(place_at(entry.key_position_))
         .with_hint(nearest.empty() ? "the keys here are " + join(keys, ", ") : nearest);
   }
   return *this;
@@ -160,7 +166,7 @@ const TomlValue* TomlValue::find(std::string_view key) const {
 
 const TomlValue& TomlValue::at(std::string_view key) const {
   if (const TomlValue* entry = find(key)) return *entry;
-  throw malformed("the key '{}' is missing{}", key, key_.empty() ? "" : " from '" + key_ + "'").at(place_);
+  throw malformed("the key '{}' is missing{}", key, key_.empty() ? "" : " from '" + key_ + "'").at(place());
 }
 
 const std::vector<TomlValue>& TomlValue::list_at(std::string_view key) const {
@@ -186,7 +192,7 @@ void TomlValue::read(std::string_view key, int& into) const {
   if (!entry) return;
   const std::int64_t value = entry->integer();
   if (value < std::numeric_limits<int>::min() || value > std::numeric_limits<int>::max()) {
-    throw malformed("'{}' is out of range", key).at(entry->place_);
+    throw malformed("'{}' is out of range", key).at(entry->place());
   }
   into = static_cast<int>(value);
 }
@@ -211,10 +217,10 @@ void TomlValue::read(std::string_view key, std::map<std::string, std::string>& i
 void TomlValue::check_format(int newest) const {
   const TomlValue* format = find("format");
   if (!format) return;
-  if (format->integer() < 1) throw malformed("there is no format {}", format->integer()).at(format->place_);
+  if (format->integer() < 1) throw malformed("there is no format {}", format->integer()).at(format->place());
   if (format->integer() > newest) {
     throw failure("format {} is newer than this cairn, which reads up to format {}", format->integer(), newest)
-        .at(format->place_)
+        .at(format->place())
         .with_hint("use a later release of cairn");
   }
 }

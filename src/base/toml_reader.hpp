@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -19,7 +20,7 @@ class TomlValue {
   /// The top-level table. `origin` names the file in errors.
   static TomlValue parse(std::string_view text, const std::string& origin);
 
-  const Place& place() const { return place_; }
+  Place place() const { return place_at(position_); }
   /// The key that it stands under; for an item of a list, the list's.
   const std::string& key() const { return key_; }
 
@@ -65,11 +66,18 @@ class TomlValue {
   friend struct TomlConversion;
   enum class Shape { scalar, list, table };
 
+  struct Position {
+    int line = 0;
+    int column = 0;
+  };
+
   std::string_view type_name() const;
+  Place place_at(Position position) const { return {origin_ ? *origin_ : "", position.line, position.column}; }
 
   std::string key_;
-  Place place_;
-  Place key_place_;
+  std::shared_ptr<const std::string> origin_;
+  Position position_;
+  Position key_position_;
   Shape shape_ = Shape::scalar;
   std::variant<std::monostate, std::string, bool, std::int64_t, double> scalar_;
   std::vector<TomlValue> children_;

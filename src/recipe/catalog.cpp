@@ -17,20 +17,22 @@ bool names_a_recipe_directory(const std::string& name) {
 
 bool stays_beside_recipe(const std::string& name) { return !name.starts_with('/') && is_within("x/" + name, "x"); }
 
-/// Looks at one key alone, so that a fault elsewhere in the recipe is reported only to those who then use it.
-bool recipe_text_lists(const std::string& text, const std::string& key, const std::string& item) {
-  if (!contains(text, key) || !contains(text, item)) return false;
-  try {
-    const TomlValue document = TomlValue::parse(text, "");
-    return std::ranges::any_of(document.list_at(key), [&](const TomlValue& entry) {
-      const std::string& written = (entry.is_table() ? entry.at("spec") : entry).string();
-      return written == item || (key == "provides" && parse_spec(written, {}).root.name == item);
-    });
-  } catch (const Error&) {
-    return std::ranges::any_of(lines_of(text), [&](const std::string& line) {
-      return trim(line).starts_with(key) && contains(line, '"' + item);
-    });
+/// The packages or programs in the list under `key`. Looks at that key alone, so that a fault elsewhere in the
+/// recipe is reported only to those who then use it.
+Strings names_listed(const TomlValue& document, const std::string& key) {
+  Strings names;
+  for (const TomlValue& entry : document.list_at(key)) {
+    const std::string& written = (entry.is_table() ? entry.at("spec") : entry).string();
+    names.push_back(key == "provides" ? parse_spec(written, {}).root.name : written);
   }
+  return names;
+}
+
+/// For a text that is not TOML.
+bool seems_to_list(const std::string& text, const std::string& key, const std::string& item) {
+  return std::ranges::any_of(lines_of(text), [&](const std::string& line) {
+    return trim(line).starts_with(key) && contains(line, '"' + item);
+  });
 }
 
 }  // namespace
@@ -43,6 +45,11 @@ Catalog Catalog::from_texts(const StringMap& texts) {
     catalog.memory_[contains(name, "/") ? name : name + "/" + recipe_file_name] = text;
   }
   return catalog;
+}
+
+const TomlValue& Catalog::Text::document() {
+  if (!parsed) parsed = std::make_shared<const TomlValue>(TomlValue::parse(content, directory / recipe_file_name));
+  return *parsed;
 }
 
 std::optional<Catalog::Text> Catalog::text_of(const std::string& name) const {
@@ -87,13 +94,13 @@ Paths Catalog::release_files(const fs::path& directory) const {
   return files;
 }
 
-Recipe Catalog::load(const std::string& name, const Text& text) const {
+Recipe Catalog::load(const std::string& name, Text& text) const {
   const RecipeFiles files = files_in(text.directory);
   std::vector<ReleaseDocument> releases;
   for (const fs::path& file : release_files(text.directory)) {
     releases.push_back({file.stem(), TomlValue::parse(files("releases" / file.filename()).value_or(""), file)});
   }
-  const TomlValue document = TomlValue::parse(text.content, text.directory / recipe_file_name);
+  const TomlValue& document = text.document();
   Recipe recipe = read_recipe(name, document, releases, files);
   check_placeholders(document, recipe,
                      [&](const std::string& other) { return text_of(other) || !providers(other).empty(); });
@@ -103,7 +110,9 @@ Recipe Catalog::load(const std::string& name, const Text& text) const {
 const Recipe* Catalog::find(const std::string& name) const {
   auto entry = recipes_.find(name);
   if (entry == recipes_.end()) {
-    const std::optional<Text> text = text_of(name);
+    // A recipe that offers something may have been parsed already, in the search for it.
+    const bool offers = offers_ && offers_->contains(name);
+    std::optional<Text> text = offers ? offers_->at(name) : text_of(name);
     entry = recipes_.emplace(name, text ? std::optional(load(name, *text)) : std::nullopt).first;
   }
   const std::optional<Recipe>& recipe = entry->second;
@@ -142,16 +151,22 @@ Strings Catalog::recipes_listing(const std::string& key, const std::string& item
     offers_.emplace();
     for (const std::string& name : names()) {
       try {
-        std::string text = text_of(name).value_or(Text{}).content;
-        if (contains(text, "provides") || contains(text, "programs")) offers_->emplace(name, std::move(text));
+        Text text = text_of(name).value_or(Text{});
+        if (contains(text.content, "provides") || contains(text.content, "programs"))
+          offers_->emplace(name, std::move(text));
       } catch (const Error&) {
         continue;  // A recipe that cannot be read offers nothing. Asking for it by name says why.
       }
     }
   }
   Strings found;
-  for (const auto& [name, text] : *offers_) {
-    if (recipe_text_lists(text, key, item)) found.push_back(name);
+  for (auto& [name, text] : *offers_) {
+    if (!contains(text.content, key) || !contains(text.content, item)) continue;
+    try {
+      if (std::ranges::count(names_listed(text.document(), key), item) > 0) found.push_back(name);
+    } catch (const Error&) {
+      if (seems_to_list(text.content, key, item)) found.push_back(name);
+    }
   }
   return found;
 }

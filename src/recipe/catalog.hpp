@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -37,19 +38,22 @@ class Catalog {
   struct Text {
     std::string content;
     fs::path directory;
+    std::shared_ptr<const TomlValue> parsed;
+
+    const TomlValue& document();
   };
 
   std::optional<Text> text_of(const std::string& name) const;
   RecipeFiles files_in(const fs::path& directory) const;
   Paths release_files(const fs::path& directory) const;
-  Recipe load(const std::string& name, const Text& text) const;
+  Recipe load(const std::string& name, Text& text) const;
   Strings recipes_listing(const std::string& key, const std::string& item) const;
 
   Paths repositories_;
   StringMap memory_;
   mutable std::map<std::string, std::optional<Recipe>> recipes_;
   mutable std::optional<Strings> names_;
-  mutable std::optional<StringMap> offers_;  ///< Texts that speak of `provides` or `programs`.
+  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that speak of `provides` or `programs`.
 };
 
 }  // namespace cairn
