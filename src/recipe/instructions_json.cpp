@@ -146,16 +146,31 @@ concept InstructionRecord = requires(const T* type) {
 const Strings source_kind_names = {"url", "git", "apt", "deb", "conda", "directory"};
 
 template <typename T>
+concept InstructionList = InstructionRecord<typename T::value_type>;
+
+template <typename T>
+bool is_default(const T& value, const T& standard) {
+  if constexpr (InstructionRecord<T>) {
+    bool same = true;
+    each_member(&value, [&](const char*, auto member) { same = same && is_default(value.*member, standard.*member); });
+    return same;
+  } else if constexpr (InstructionList<T>) {
+    return value.empty();
+  } else {
+    return value == standard;
+  }
+}
+
+template <typename T>
 Json encode_member(const T& value) {
   if constexpr (InstructionRecord<T>) {
     static const T defaults;
     Json object = Json::object();
     each_member(&value, [&](const char* key, auto member) {
-      Json encoded = encode_member(value.*member);
-      if (encoded != encode_member(defaults.*member)) object[key] = std::move(encoded);
+      if (!is_default(value.*member, defaults.*member)) object[key] = encode_member(value.*member);
     });
     return object;
-  } else if constexpr (requires { requires InstructionRecord<typename T::value_type>; }) {
+  } else if constexpr (InstructionList<T>) {
     Json list = Json::array();
     for (const auto& item : value) list.push_back(encode_member(item));
     return list;
@@ -181,7 +196,7 @@ void decode_member(const Json& json, T& value) {
     each_member(&value, [&](const char* key, auto member) {
       if (const auto field = json.find(key); field != json.end()) decode_member(*field, value.*member);
     });
-  } else if constexpr (requires { requires InstructionRecord<typename T::value_type>; }) {
+  } else if constexpr (InstructionList<T>) {
     for (const Json& item : json.get_ref<const Json::array_t&>()) decode_member(item, value.emplace_back());
   } else if constexpr (std::is_same_v<T, Source::Kind>) {
     value = source_kind_named(json.get<std::string>());
@@ -212,17 +227,19 @@ std::string decode_file_content(const Json& json) {
   return content;
 }
 
-void collect_file_placeholders(const Json& json, std::set<std::string>& names) {
-  const auto collect = [&](const std::string& text) {
-    for (const std::string& name : placeholders_in(text)) {
+template <typename T>
+void collect_file_placeholders(const T& value, std::set<std::string>& names) {
+  if constexpr (InstructionRecord<T>) {
+    each_member(&value, [&](const char*, auto member) { collect_file_placeholders(value.*member, names); });
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    for (const std::string& name : contains(value, "{file:") ? placeholders_in(value) : Strings()) {
       if (name.starts_with("file:")) names.insert(name.substr(5));
     }
-  };
-  if (json.is_string()) collect(json.get_ref<const std::string&>());
-  if (!json.is_structured()) return;
-  for (auto item = json.begin(); item != json.end(); ++item) {
-    if (json.is_object()) collect(item.key());
-    collect_file_placeholders(*item, names);
+  } else if constexpr (std::is_same_v<T, StringMap::value_type>) {
+    collect_file_placeholders(value.first, names);
+    collect_file_placeholders(value.second, names);
+  } else if constexpr (std::ranges::range<T>) {
+    for (const auto& item : value) collect_file_placeholders(item, names);
   }
 }
 
@@ -282,7 +299,7 @@ Json hashed_instructions(const Instructions& instructions) {
 Strings files_named_by(const Instructions& instructions) {
   std::set<std::string> names(instructions.build.patches.begin(), instructions.build.patches.end());
   for (const SelfCheck& check : instructions.checks) names.insert(check.files.begin(), check.files.end());
-  collect_file_placeholders(encode_member(instructions), names);
+  collect_file_placeholders(instructions, names);
   return {names.begin(), names.end()};
 }
 
