@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "spec/spec.hpp"
+#include "spec/version_set.hpp"
 #include "target/data_table.hpp"
 
 namespace cairn {
@@ -27,23 +27,6 @@ std::vector<CpuTarget> read_cpu_targets() {
     targets.push_back(std::move(target));
   }
   return targets;
-}
-
-struct CpuFlagRule {
-  std::string target;
-  std::map<std::string, VersionSet, std::less<>> compilers;
-  std::string flags;
-};
-
-std::vector<CpuFlagRule> read_cpu_flag_rules() {
-  std::vector<CpuFlagRule> rules;
-  for (const Strings& row : data_table("cpu-flags.tsv")) {
-    CpuFlagRule& rule = rules.emplace_back(CpuFlagRule{row.at(0), {}, row.at(2)});
-    for (const Spec& compiler : parse_specs(row.at(1), {"data/cpu-flags.tsv"})) {
-      rule.compilers[compiler.root.name] = compiler.root.versions;
-    }
-  }
-  return rules;
 }
 
 bool is_within_one_range(const CpuTarget& target, std::string_view range) {
@@ -84,11 +67,14 @@ bool CpuTarget::is_within(std::string_view range) const {
 }
 
 std::optional<std::string> CpuTarget::flags_for(std::string_view compiler, const Version& version) const {
-  static const std::vector<CpuFlagRule> rules = read_cpu_flag_rules();
-  for (const CpuFlagRule& rule : rules) {
-    if (rule.target != name) continue;
-    const auto versions = rule.compilers.find(compiler);
-    if (versions != rule.compilers.end() && versions->second.contains(version)) return rule.flags;
+  static const std::vector<Strings> rows = data_table("cpu-flags.tsv");
+  for (const Strings& row : rows) {
+    if (row.at(0) != name) continue;
+    for (const std::string& versions : split(row.at(1), " ")) {
+      const size_t at = std::min(versions.find('@'), versions.size());
+      if (versions.substr(0, at) != compiler) continue;
+      if (at == versions.size() || VersionSet::parse(versions.substr(at + 1)).contains(version)) return row.at(2);
+    }
   }
   return name == family ? std::optional<std::string>("") : std::nullopt;
 }
