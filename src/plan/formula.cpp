@@ -12,7 +12,7 @@ Literals negated_each(Literals literals) {
 
 }  // namespace
 
-Formula::Formula() : clauses_{always, 0}, guess_{always} {}
+Formula::Formula() : facts_{always}, guess_{always} {}
 
 Literal Formula::variable(bool likely) {
   const auto number = static_cast<Literal>(guess_.size() + 1);
@@ -25,14 +25,18 @@ Literals Formula::one_of(Literal guard, size_t count) {
   Literals options;
   for (size_t index = 0; index < count; ++index) options.push_back(variable(true));
 
-  // A ladder takes a linear number of clauses, where forbidding each pair takes a quadratic one.
-  Literal earlier = never;
-  for (const Literal option : options) {
-    require_any({-option, guard});
-    require_any({-option, -earlier});
-    earlier = any_of({earlier, option});
+  // A ladder takes a linear number of clauses, where forbidding each pair takes a quadratic one. Each rung holds if
+  // an option up to it does, and the guard is the last.
+  Literal rung = options.empty() ? never : options.front();
+  for (size_t index = 1; index < count; ++index) {
+    const Literal next = index + 1 == count ? guard : variable();
+    clauses_.insert(clauses_.end(), {-rung, -options[index], 0});
+    for (const Literal below : {rung, options[index]}) require_any({-below, next});
+    rung = next;
   }
-  require_any({-guard, earlier});
+  Literals some = options;
+  some.push_back(-guard);
+  require_any(some);
   return options;
 }
 
@@ -53,6 +57,7 @@ Literal Formula::any_of(Literals parts) {
 
 void Formula::require_any(const Literals& clause) {
   if (std::ranges::find(clause, always) != clause.end()) return;
+  if (clause.size() == 1) return facts_.push_back(clause.front());
   clauses_.insert(clauses_.end(), clause.begin(), clause.end());
   clauses_.push_back(0);
 }

@@ -52,13 +52,17 @@ class Formula {
   Literal add_rule(Rule rule);
 
   const std::vector<Rule>& rules() const { return rules_; }
-  /// Each clause ends with a zero.
+  /// The clauses of one literal.
+  const Literals& facts() const { return facts_; }
+
+  /// The others, each of which ends with a zero.
   const Literals& clauses() const { return clauses_; }
   /// Every variable, with the sign that it is likely to have.
   const Literals& guess() const { return guess_; }
 
  private:
   std::vector<Rule> rules_;
+  Literals facts_;
   Literals clauses_;
   Literals guess_;
 };

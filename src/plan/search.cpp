@@ -10,28 +10,36 @@ namespace {
 
 constexpr int sat_status = 10;
 
-std::unique_ptr<CaDiCaL::Solver> solver_for(const Formula& formula) {
+std::unique_ptr<CaDiCaL::Solver> solver_for(const Formula& formula, Literals facts = {}) {
   auto solver = std::make_unique<CaDiCaL::Solver>();
   // Deciding the oldest variable first, as guessed, mostly arrives at the preferred plan straight away.
   solver->set("reverse", 1);
   solver->set("lucky", 0);
   solver->set("quiet", 1);
-  for (const Literal literal : formula.clauses()) solver->add(literal);
-  // CaDiCaL ignores the phase of a variable that it has not met.
+  // This makes room for all variables at once, by a way that CaDiCaL 1 to 3 share.
   const Literal last = formula.guess().back();
   for (const Literal literal : {last, -last, 0}) solver->add(literal);
+  // With the facts first, CaDiCaL never stores the clauses that they settle.
+  facts.insert(facts.end(), formula.facts().begin(), formula.facts().end());
+  for (const Literal fact : facts) {
+    solver->add(fact);
+    solver->add(0);
+  }
+  for (const Literal literal : formula.clauses()) solver->add(literal);
   for (const Literal literal : formula.guess()) solver->phase(literal);
   return solver;
+}
+
+Literals rules_in_force(const Formula& formula) {
+  Literals literals;
+  for (const Rule& rule : formula.rules()) literals.push_back(rule.in_force);
+  return literals;
 }
 
 }  // namespace
 
 Search::Search(const Formula& formula)
-    : solver_(solver_for(formula)), variables_(static_cast<Literal>(formula.guess().size())) {
-  for (const Rule& rule : formula.rules()) {
-    solver_->add(rule.in_force);
-    solver_->add(0);
-  }
+    : solver_(solver_for(formula, rules_in_force(formula))), variables_(static_cast<Literal>(formula.guess().size())) {
   solve();
 }
 
