@@ -3,7 +3,6 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_package(CURL REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
@@ -11,7 +10,7 @@ find_package(ZLIB REQUIRED)
 add_library(cairn_dependencies INTERFACE)
 target_link_libraries(cairn_dependencies INTERFACE
   Threads::Threads CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  ${YAML_CPP_LIBRARIES} CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
+  ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS} LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
 
 # For libraries that ship no CMake package on at least one distribution.
 function(cairn_find_library name header)
@@ -27,4 +26,7 @@ cairn_find_library(zstd zstd.h)
 
 # As a header, even where the distribution has a library: its parser is then inlined, and one file uses it.
 find_path(toml_INCLUDE_DIR toml++/toml.h REQUIRED)
-target_include_directories(cairn_dependencies SYSTEM INTERFACE "${toml_INCLUDE_DIR}")
+# Opened at run time, so it is not linked.
+find_path(curl_INCLUDE_DIR curl/curl.h REQUIRED)
+find_library(curl_LIBRARY libcurl.so.4 REQUIRED)
+target_include_directories(cairn_dependencies SYSTEM INTERFACE "${toml_INCLUDE_DIR}" "${curl_INCLUDE_DIR}")

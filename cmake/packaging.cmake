@@ -14,6 +14,16 @@ install(CODE "execute_process(COMMAND [[$<TARGET_FILE:cairn>]] manual OUTPUT_FIL
                               COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES "${PROJECT_BINARY_DIR}/cairn.1" DESTINATION share/man/man1)
 
+# No header of cairn names libcurl, which it opens at run time. It travels as the other libraries do.
+get_filename_component(curl_file "${curl_LIBRARY}" REALPATH)
+add_library(cairn_curl SHARED IMPORTED)
+set_target_properties(cairn_curl PROPERTIES IMPORTED_LOCATION "${curl_file}" IMPORTED_SONAME libcurl.so.4)
+if(curl_file MATCHES "^(/usr)?/lib")
+  set(curl_component COMPONENT host_libraries EXCLUDE_FROM_ALL)
+endif()
+install(IMPORTED_RUNTIME_ARTIFACTS cairn_curl RUNTIME_DEPENDENCY_SET cairn_libraries
+        LIBRARY DESTINATION lib/cairn ${curl_component})
+
 # glibc has to be the host's own, since it loads the host's modules for users and names.
 set(glibc "^ld-linux" "^ld64" "^lib(c|m|dl|rt|pthread|resolv|util|anl)\\.so")
 # Libraries from outside the distribution, such as conda's in the checkout, may be gone tomorrow.
@@ -32,7 +42,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, g++, make, patch, perl, python3")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, g++, libcurl4, make, patch, perl, python3")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, gfortran, git, pkgconf")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ccache, lmod | environment-modules, squashfs-tools")
 include(CPack)

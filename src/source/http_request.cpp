@@ -4,11 +4,11 @@
 #include <exception>
 #include <memory>
 
-#include <curl/curl.h>
 #include <unistd.h>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
+#include "source/libcurl.hpp"
 
 namespace cairn {
 namespace {
@@ -33,16 +33,13 @@ std::string certificate_bundle(const Environment& environment) {
 class CurlTransfer {
  public:
   CurlTransfer(const HttpRequest& request, const Environment& environment) : request_(request) {
-    // Before 7.84, libcurl's own start-up on first use is not safe among threads.
-    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (started == CURLE_OK) handle_.reset(curl_easy_init());
     if (!handle_) throw failure("libcurl cannot start");
     describe_request();
     follow_environment(environment);
   }
 
   HttpResult perform() {
-    const CURLcode code = curl_easy_perform(handle_.get());
+    const CURLcode code = libcurl().easy_perform(handle_.get());
     if (thrown_) std::rethrow_exception(thrown_);
     if (request_.stop.stop_requested()) throw failure("the download was stopped");
     if (const long tunnel = number(CURLINFO_HTTP_CONNECTCODE); code != CURLE_OK && tunnel >= 300) {
@@ -58,12 +55,12 @@ class CurlTransfer {
 
   template <typename Value>
   void set(CURLoption option, Value value) {
-    curl_easy_setopt(handle_.get(), option, value);
+    libcurl().easy_setopt(handle_.get(), option, value);
   }
 
   long number(CURLINFO what) const {
     long value = 0;
-    curl_easy_getinfo(handle_.get(), what, &value);
+    libcurl().easy_getinfo(handle_.get(), what, &value);
     return value;
   }
 
@@ -102,7 +99,7 @@ class CurlTransfer {
   static size_t on_bytes(char* bytes, size_t /*size*/, size_t count, void* context) {
     auto& self = *static_cast<CurlTransfer*>(context);
     curl_off_t length = -1;
-    curl_easy_getinfo(self.handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    libcurl().easy_getinfo(self.handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     try {
       self.request_.receive({bytes, count}, length < 0 ? 0 : self.request_.offset + static_cast<Bytes>(length));
     } catch (...) {
@@ -138,7 +135,7 @@ class CurlTransfer {
       case CURLE_COULDNT_RESOLVE_HOST:
       case CURLE_COULDNT_CONNECT:
       case CURLE_OPERATION_TIMEDOUT:
-        return {Kind::unreachable, curl_easy_strerror(code)};
+        return {Kind::unreachable, libcurl().easy_strerror(code)};
       case CURLE_SSL_CONNECT_ERROR:
       case CURLE_PEER_FAILED_VERIFICATION:
         return {Kind::unreachable, message_.data()};
@@ -147,15 +144,15 @@ class CurlTransfer {
       case CURLE_RECV_ERROR:
       case CURLE_HTTP2:
       case CURLE_HTTP2_STREAM:
-        return {Kind::interrupted, curl_easy_strerror(code)};
+        return {Kind::interrupted, libcurl().easy_strerror(code)};
       default:
-        return {Kind::refused, curl_easy_strerror(code)};
+        return {Kind::refused, libcurl().easy_strerror(code)};
     }
   }
 
   const HttpRequest& request_;
   std::array<char, CURL_ERROR_SIZE> message_{};
-  std::unique_ptr<CURL, void (*)(CURL*)> handle_{nullptr, curl_easy_cleanup};
+  std::unique_ptr<CURL, void (*)(CURL*)> handle_{libcurl().easy_init(), libcurl().easy_cleanup};
   std::exception_ptr thrown_;
   Clock::time_point last_byte_ = Clock::now();
 };
