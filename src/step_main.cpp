@@ -16,7 +16,10 @@ int act_as_named(Strings words, const Environment& environment) {
   const std::string name = fs::path(words.at(0)).filename();
   if (name == "cairn-step") {
     const Strings command(words.begin() + std::min<long>(2, std::ssize(words)), words.end());
-    if (!command.empty() && words[1] == "supervise") return supervise({command, environment});
+    if (command.size() == 1 && words[1] == "supervise") {
+      supervise(Descriptor(std::stoi(command[0])), environment);
+      return 0;
+    }
     if (!command.empty() && words[1] == "compile") return run_compile_job({command}, control, environment);
     throw malformed("cairn starts this program itself, inside builds").with_hint("see 'cairn --help'");
   }

@@ -120,12 +120,15 @@ void Builder::keep_logs(const fs::path& build_directory) const {
 void Builder::run_steps(const std::string& phase, const Steps& steps, const fs::path& directory) {
   for (const Strings& argv : steps) {
     hooks_.enter_phase(phase);
-    BuildStep step{phase, argv, workshop_->invocation(argv, directory), phase != "configure" && phase != "patch"};
     std::string configure_output;
-    step.invocation.on_output = [&](std::string_view bytes) {
+    const auto hear = [&](std::string_view bytes) {
       log_.add_output(bytes);
       if (phase == "configure") configure_output += bytes;
     };
+    const bool parallel = phase != "configure" && phase != "patch";
+    const BuildStep step{phase, argv, parallel, [&](const std::stop_token& stop) {
+                           return workshop_->run({directory, parallel, argv}, hear, stop);
+                         }};
     log_.begin_command(phase, argv);
     const Outcome outcome = hooks_.execute(step);
     log_.end_command();

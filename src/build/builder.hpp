@@ -15,8 +15,8 @@ namespace cairn {
 struct BuildStep {
   std::string phase;
   Strings argv;
-  Invocation invocation;
-  bool parallel = false;  ///< It may start more jobs than one.
+  bool parallel = false;  ///< It may start more jobs than one, and expects the pool to serve it.
+  std::function<Outcome(const std::stop_token&)> run;
 };
 
 /// What a build asks of whoever schedules it.

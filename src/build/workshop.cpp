@@ -74,6 +74,10 @@ Workshop::Workshop(const BuildJob& job, const Sandbox& sandbox, Stage stage, Pre
     make_directories(job.site.ccache);
     mounts_.writable.push_back(job.site.ccache);
   }
+
+  Strings words = sandbox_.prefix(mounts_);
+  words.insert(words.end(), {step_program_, "supervise"});
+  supervisor_.emplace(Invocation{words, environment_, stage_.directory()});
 }
 
 void Workshop::install_shims(const BuildJob& job) {
@@ -103,13 +107,6 @@ void Workshop::install_shims(const BuildJob& job) {
   }
 }
 
-Invocation Workshop::invocation(const Strings& argv, const fs::path& directory) const {
-  Strings words = sandbox_.prefix(mounts_);
-  words.insert(words.end(), {step_program_, "supervise"});
-  words.insert(words.end(), argv.begin(), argv.end());
-  return {.argv = words, .environment = environment_, .directory = directory};
-}
-
 void Workshop::write_entrance(const fs::path& directory) const {
   std::string script = "#!/bin/sh\n# Runs a command, or a shell, in the environment of this build.\n";
   script += "[ $# -gt 0 ] || set -- /bin/sh -i\n";
@@ -126,9 +123,11 @@ Outcome Prober::run(const Strings& argv, const std::stop_token& stop) {
     scratch_.emplace(stages_directory(job_.site), "probe");
     workshop_.emplace(job_, sandbox_, Stage(scratch_->path()), Workshop::Prefix::read_only);
   }
-  Invocation invocation = workshop_->invocation(argv, job_.prefix());
-  invocation.stop = stop;
-  return cairn::run(invocation);
+  std::string output;
+  Outcome outcome = workshop_->run(
+      {job_.prefix(), false, argv}, [&](std::string_view bytes) { output += bytes; }, stop);
+  outcome.output = std::move(output);
+  return outcome;
 }
 
 }  // namespace cairn

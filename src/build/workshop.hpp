@@ -5,6 +5,7 @@
 #include "build/job.hpp"
 #include "build/sandbox.hpp"
 #include "build/stage.hpp"
+#include "build/supervisor_link.hpp"
 #include "plan/placeholders.hpp"
 
 namespace cairn {
@@ -19,8 +20,10 @@ class Workshop {
 
   const Placeholders& placeholders() const { return placeholders_; }
 
-  /// `argv` as it runs in here, under cairn-step's supervision.
-  Invocation invocation(const Strings& argv, const fs::path& directory) const;
+  /// Runs a step in here, under cairn-step's supervision.
+  Outcome run(const StepRequest& step, const SupervisorLink::OutputListener& on_output, const std::stop_token& stop) {
+    return supervisor_->run(step, on_output, stop);
+  }
 
   /// Leaves the stage's `entrance`, which starts in `directory`.
   void write_entrance(const fs::path& directory) const;
@@ -34,6 +37,7 @@ class Workshop {
   Placeholders placeholders_;
   Environment environment_;
   Mounts mounts_;
+  std::optional<SupervisorLink> supervisor_;
 };
 
 /// Runs an installed package's programs as its audit does: sealed like its build, but without the build tree.

@@ -173,14 +173,11 @@ Outcome PackageTask::execute(const BuildStep& step, const Stage& stage) {
 
 Outcome PackageTask::execute_once(const BuildStep& step, const Stage& stage) {
   if (with_.stop.stop_requested()) throw Stopped{};
-  Invocation invocation = step.invocation;
-  invocation.stop = with_.stop;
   Outcome outcome;
   if (step.parallel) {
-    invocation.environment[Control::pool_variable] = "1";
-    seat_.serve(stage.control(), [&] { outcome = cairn::run(invocation); });
+    seat_.serve(stage.control(), [&] { outcome = step.run(with_.stop); });
   } else {
-    outcome = cairn::run(invocation);
+    outcome = step.run(with_.stop);
   }
   phase_->cpu_seconds += outcome.cpu_seconds;
   phase_->peak_memory = std::max(phase_->peak_memory, outcome.peak_memory);

@@ -36,4 +36,18 @@ Descriptor Control::listen_at_gate() const {
 
 Descriptor Control::connect_to_gate() const { return gate_socket(directory(), ::connect); }
 
+std::string StepRequest::encode() const {
+  std::string message = (pooled ? "+" : "-") + directory.string() + '\0';
+  for (const std::string& word : argv) message += word.substr(0, word.find('\0')) + '\0';
+  return message;
+}
+
+StepRequest StepRequest::decode(std::string_view message) {
+  Strings words;
+  for (size_t end = 0; (end = message.find('\0')) != std::string_view::npos; message.remove_prefix(end + 1)) {
+    words.emplace_back(message.substr(0, end));
+  }
+  return {words.at(0).substr(1), words[0].starts_with('+'), {words.begin() + 1, words.end()}};
+}
+
 }  // namespace cairn

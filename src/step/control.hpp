@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace cairn {
@@ -35,6 +36,27 @@ struct Control {
   /// The socket at which a compile or link asks for memory.
   Descriptor listen_at_gate() const;
   Descriptor connect_to_gate() const;
+};
+
+/// What cairn asks of a package's supervisor, as one message.
+struct StepRequest {
+  fs::path directory;
+  bool pooled = false;
+  Strings argv;
+
+  std::string encode() const;
+  static StepRequest decode(std::string_view message);
+};
+
+/// Each answer starts with one of these. Output comes in pieces, and then a `StepEnd`.
+enum class StepNews : char { output = 'o', end = 'e' };
+
+constexpr size_t longest_step_output = 16384;
+
+struct StepEnd {
+  int status = 0;
+  double cpu_seconds = 0;
+  Bytes peak_memory = 0;
 };
 
 enum class JobKind : char { compile = 'c', link = 'l' };

@@ -10,27 +10,45 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "step/control.hpp"
 
 namespace cairn {
 namespace {
 
-class Supervisor {
- public:
-  explicit Supervisor(const Invocation& step) {
-    sigset_t handled;
-    sigemptyset(&handled);
-    for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&handled, signal);
-    sigprocmask(SIG_BLOCK, &handled, nullptr);
-    signals_ = Descriptor(signalfd(-1, &handled, SFD_CLOEXEC));
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+bool send_news(const Descriptor& link, StepNews kind, std::string_view content) {
+  const std::string message = static_cast<char>(kind) + std::string(content);
+  return send(link.number(), message.data(), message.size(), MSG_NOSIGNAL) >= 0;
+}
 
-    // The step writes to a pipe of ours. Were it to write to cairn's, make would die of SIGPIPE before cleaning up.
+std::optional<StepRequest> next_request(const Descriptor& link) {
+  const ssize_t size = recv(link.number(), nullptr, 0, MSG_PEEK | MSG_TRUNC);
+  if (size <= 0) return std::nullopt;
+  std::string message(size, '\0');
+  recv(link.number(), message.data(), message.size(), 0);
+  return StepRequest::decode(message);
+}
+
+Descriptor signals_as_file() {
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&handled, signal);
+  sigprocmask(SIG_BLOCK, &handled, nullptr);
+  return Descriptor(signalfd(-1, &handled, SFD_CLOEXEC));
+}
+
+class RunningStep {
+ public:
+  RunningStep(const Invocation& step, const Descriptor& link, const Descriptor& signals)
+      : link_(link), signals_(signals) {
+    // The step writes to a pipe of ours. Were it to write to cairn, make would die of SIGPIPE before cleaning up.
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("create a pipe", errno);
     output_ = Descriptor(ends[0]);
@@ -47,7 +65,7 @@ class Supervisor {
     become(step);
   }
 
-  int wait() {
+  StepEnd wait() {
     while (!status_ && !deadline_) attend();
     while (deadline_ && Clock::now() < *deadline_ && reap(WNOHANG)) attend();
     do {
@@ -57,7 +75,8 @@ class Supervisor {
       for (const std::string& child : split(children, " \n")) kill(std::stoi(child), SIGKILL);
     } while (reap(0));
     while (output_) relay();
-    return deadline_ ? 128 + SIGTERM : *status_;
+    end_.status = deadline_ ? 128 + SIGTERM : *status_;
+    return end_;
   }
 
  private:
@@ -66,7 +85,7 @@ class Supervisor {
 
   void attend() {
     std::array<pollfd, 3> watched{
-        {{output_.number(), POLLIN, 0}, {signals_.number(), POLLIN, 0}, {deadline_ ? -1 : STDOUT_FILENO, 0, 0}}};
+        {{output_.number(), POLLIN, 0}, {signals_.number(), POLLIN, 0}, {deadline_ ? -1 : link_.number(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), deadline_ ? 20 : -1);
     if (watched[0].revents) relay();
     if (watched[2].revents) begin_stop();
@@ -80,11 +99,11 @@ class Supervisor {
   }
 
   void relay() {
-    std::array<char, 16384> buffer;
+    std::array<char, longest_step_output> buffer;
     const ssize_t count = ::read(output_.number(), buffer.data(), buffer.size());
     if (count <= 0) {
       output_ = {};
-    } else if (::write(STDOUT_FILENO, buffer.data(), count) < 0) {
+    } else if (!send_news(link_, StepNews::output, {buffer.data(), static_cast<size_t>(count)})) {
       begin_stop();
     }
   }
@@ -98,15 +117,20 @@ class Supervisor {
   /// Collects every child that has ended, waiting for the first unless told not to. False once none is left.
   bool reap(int options) {
     int status = 0;
-    for (pid_t child = 0; (child = waitpid(-1, &status, options)) != 0; options = WNOHANG) {
+    rusage usage{};
+    for (pid_t child = 0; (child = wait4(-1, &status, options, &usage)) != 0; options = WNOHANG) {
       if (child < 0) return false;
+      end_.cpu_seconds += cpu_seconds_in(usage);
+      end_.peak_memory = std::max(end_.peak_memory, static_cast<Bytes>(usage.ru_maxrss) * 1024);
       if (child == leader_) status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     }
     return true;
   }
 
-  Descriptor signals_;
+  const Descriptor& link_;
+  const Descriptor& signals_;
   Descriptor output_;
+  StepEnd end_;
   pid_t leader_ = 0;
   std::optional<int> status_;
   std::optional<Clock::time_point> deadline_;
@@ -114,6 +138,17 @@ class Supervisor {
 
 }  // namespace
 
-int supervise(const Invocation& step) { return Supervisor(step).wait(); }
+void supervise(const Descriptor& link, const Environment& environment) {
+  fcntl(link.number(), F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const Descriptor signals = signals_as_file();
+  while (const std::optional<StepRequest> request = next_request(link)) {
+    Invocation step{request->argv, environment, request->directory};
+    step.environment["PWD"] = request->directory;
+    if (request->pooled) step.environment[Control::pool_variable] = "1";
+    const StepEnd end = RunningStep(step, link, signals).wait();
+    send_news(link, StepNews::end, {reinterpret_cast<const char*>(&end), sizeof end});
+  }
+}
 
 }  // namespace cairn
