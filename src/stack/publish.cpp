@@ -39,8 +39,7 @@ void fill_draft(const fs::path& draft, const Merge& merge, const Access& access,
   stack.time = time_stamp();
   write_file(stack_file_of(draft), stack_text(stack));
   access.apply_to_tree(draft);
-  sync_path(stack_file_of(draft));
-  contents.sync();
+  contents.sync({stack_file_of(draft)});
 }
 
 void build_stack(const Merge& merge, const Access& access, Stack& stack, const Lease& lease) {

@@ -60,9 +60,9 @@ Json Contents::fingerprints() const {
   return {{"format", 1}, {"files", object(files)}, {"links", object(links)}};
 }
 
-void Contents::sync() const {
-  for_each_overlapping(files_.size(), files_at_once, [&](size_t index) { sync_path(files_[index]); });
-  for_each_overlapping(directories_.size(), files_at_once, [&](size_t index) { sync_path(directories_[index]); });
+void Contents::sync(Paths more) const {
+  for (const Paths* paths : {&files_, &directories_}) more.insert(more.end(), paths->begin(), paths->end());
+  for_each_overlapping(more.size(), files_at_once, [&](size_t index) { sync_path(more[index]); });
 }
 
 }  // namespace cairn

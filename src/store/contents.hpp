@@ -16,8 +16,9 @@ class Contents {
   Footprint footprint() const { return footprint_; }
   /// The SHA-256 of each file and the text of each link, by relative path. cairn's own records are left out.
   Json fingerprints() const;
-  /// Returns once every file and directory is on stable storage. syncfs(2) would also wait for other users' data.
-  void sync() const;
+  /// Returns once every file and directory, and each of `more`, is on stable storage. syncfs(2) would also wait for
+  /// other users' data.
+  void sync(Paths more) const;
 
  private:
   fs::path tree_;

@@ -143,8 +143,7 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   write_file(draft, manifest_text(plan, node, footprint, told));
   access_.apply_to_tree(records);
 
-  contents.sync();
-  for (const fs::path& path : {records / "files.json", draft, records, directory()}) sync_path(path);
+  contents.sync({records / "files.json", draft, directory()});
   fs::rename(draft, manifest_of(prefix));
   sync_path(records);
 }
