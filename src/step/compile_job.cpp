@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "step/ccache.hpp"
 #include "step/offload.hpp"
 
 namespace cairn {
@@ -31,22 +32,23 @@ class Admission {
   Descriptor gate_;
 };
 
-CompilerCall independent_of_place(const CompilerCall& call, const Control& control) {
+std::map<fs::path, fs::path> relative_names(const Control& control) {
   const fs::path stage = control.stage.lexically_relative(fs::current_path());
   std::map<fs::path, fs::path> aliases = {{control.stage, stage}};
   for (const fs::path& link : list_directory(control.inputs())) {
     aliases[fs::read_symlink(link)] = stage / link.lexically_relative(control.stage);
   }
-  return call.with_aliases(aliases);
+  return aliases;
 }
 
 Outcome compile(const CompilerCall& given, const Control& control, const Environment& environment) {
   const std::string ccache = value_of(environment, Control::ccache_variable);
+  const auto aliases = relative_names(control);
   const auto execute = [&](const CompilerCall& call) {
-    const Strings argv = ccache.empty() ? call.words : CompilerCall{{ccache}}.with(call.words).words;
-    return run({.argv = argv, .environment = environment, .attached = true});
+    const Invocation plain{.argv = call.words, .environment = environment, .attached = true};
+    return run(ccache.empty() ? plain : through_ccache(ccache, plain, aliases));
   };
-  const CompilerCall call = independent_of_place(given, control);
+  const CompilerCall call = given.with_aliases(aliases);
   if (!is_hip_compile(call)) return execute(call);
 
   const CompilerCall fixed = with_fixed_unit_id(call, fs::absolute(call.output()).lexically_relative(control.stage));
