@@ -123,6 +123,14 @@ Removal Remover::garbage() const {
   return garbage;
 }
 
+Paths Remover::idle_stages(const fs::path& stages) const {
+  Paths trees = list_directory(stages);
+  std::erase_if(trees, [&](const fs::path& tree) {
+    return !is_hashed_name(tree.filename().native()) || pinned_.contains(hash_in(tree));
+  });
+  return trees;
+}
+
 Paths Remover::leftovers() const {
   Paths found;
   for (const fs::path& prefix : list_directory(store_.directory())) {

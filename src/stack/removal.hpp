@@ -34,6 +34,9 @@ class Remover {
   /// The packages that no stack and no running install uses, and what crashes have left.
   Removal garbage() const;
 
+  /// The build trees in `stages` that no running install uses.
+  Paths idle_stages(const fs::path& stages) const;
+
   /// Dependents go first, so all that is listed stays whole wherever this is cut short.
   void remove(Removal removal) const;
   /// Finishes a switch or a publication that was cut short, and clears lapsed leases.

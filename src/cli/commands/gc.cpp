@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <CLI/CLI.hpp>
 
+#include "build/stage.hpp"
 #include "cli/command.hpp"
 #include "cli/removal_report.hpp"
 
@@ -12,19 +15,24 @@ class GcCommand : public Command {
     return {"gc", "Remove packages that no stack or running install uses, and what crashes left", "cairn gc --dry-run"};
   }
 
-  void declare(CLI::App& app) override { app.add_flag("--dry-run", dry_run_, "Only say what would go"); }
+  void declare(CLI::App& app) override {
+    app.add_flag("--stages", stages_, "Also remove the build trees that failed or interrupted builds would resume in");
+    app.add_flag("--dry-run", dry_run_, "Only say what would go");
+  }
 
   int run(Context& context) override {
     const Store store(context.site());
-    print_removal(fs::exists(store.directory()) ? collect(store, context.report()) : Removal{}, dry_run_, context);
+    print_removal(fs::exists(store.directory()) ? collect(store, context.site(), context.report()) : Removal{},
+                  dry_run_, context);
     return 0;
   }
 
  private:
-  Removal collect(const Store& store, const Report& report) const {
+  Removal collect(const Store& store, const Site& site, const Report& report) const {
     store.open_for_writing();
     const Remover remover(store, report);
     Removal garbage = remover.garbage();
+    if (stages_) std::ranges::copy(remover.idle_stages(stages_directory(site)), std::back_inserter(garbage.leftovers));
     if (!dry_run_) {
       remover.remove(garbage);
       remover.mend();
@@ -32,6 +40,7 @@ class GcCommand : public Command {
     return garbage;
   }
 
+  bool stages_ = false;
   bool dry_run_ = false;
 };
 
