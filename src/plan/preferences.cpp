@@ -17,8 +17,6 @@ struct Heritage {
   int depth = 0;
 };
 
-bool is_wholly_untested(const VersionRule& version) { return version.untested && version.untested->str().empty(); }
-
 class Chooser {
  public:
   Chooser(const Problem& problem, Search& search)
@@ -106,7 +104,7 @@ class Chooser {
   void choose_version(const Candidate& package) {
     take_best(package.versions, [&](const Version& version) {
       const VersionRule* rule = package.recipe->find_version(version);
-      return rule && is_wholly_untested(*rule);
+      return rule && rule->is_wholly_untested();
     });
   }
 
@@ -160,7 +158,7 @@ class Chooser {
       if (search_.is_certain(link.to->present)) needed_anyway.insert(link.to);
     }
     take_best(providers, [&](const Candidate* provider) {
-      const bool is_untested = std::ranges::all_of(provider->recipe->versions, is_wholly_untested);
+      const bool is_untested = std::ranges::all_of(provider->recipe->versions, &VersionRule::is_wholly_untested);
       return std::tuple(!needed_anyway.contains(provider), std::ranges::find(listed, provider->name),
                         provider->externals.empty(), provider->installed.empty(), is_untested);
     });

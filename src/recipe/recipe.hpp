@@ -54,6 +54,8 @@ struct VersionRule {
   std::vector<Source> sources;
   std::optional<Spec> untested;  ///< Where it has never been built to the end; an empty spec for everywhere.
   Place place;
+
+  bool is_wholly_untested() const { return untested && untested->str().empty(); }
 };
 
 /// One thing that a variant can turn on.

@@ -58,14 +58,24 @@ Observations survey_externals(const Site& site, const Catalog& catalog) {
   return observations;
 }
 
+bool has_tested_version(const Recipe& recipe, const VersionSet& versions) {
+  return std::ranges::any_of(recipe.versions, [&](const VersionRule& rule) {
+    return versions.contains(rule.version) && !rule.is_wholly_untested();
+  });
+}
+
 Observations survey_build_tools(const Site& site, const Catalog& catalog) {
   Observations observations;
   std::map<std::string, std::set<std::string>> users;
   std::set<std::string> buildable;
+  std::set<std::string> for_tested;
   for (const std::string& name : catalog.names()) {
     Observation reading = observe_or_diagnose("recipes", [&] {
       const Recipe& recipe = catalog.at(name);
-      for (const ProgramRule& rule : program_rules(recipe)) users[rule.program].insert(name);
+      for (const ProgramRule& rule : program_rules(recipe)) {
+        users[rule.program].insert(name);
+        if (has_tested_version(recipe, rule.when.root.versions)) for_tested.insert(rule.program);
+      }
       buildable.insert(recipe.programs.begin(), recipe.programs.end());
       return name;
     });
@@ -79,9 +89,11 @@ Observations survey_build_tools(const Site& site, const Catalog& catalog) {
     } else if (buildable.contains(program)) {
       observations.push_back({DoctorVerdict::note, "tools", "no " + program + "; cairn builds it when it is needed"});
     } else {
-      observations.push_back({DoctorVerdict::problem, "tools",
-                              fmt::format("no {}, for {}", program, join(packages, ", ")),
-                              "install it, or load a module that puts it on PATH"});
+      const bool matters = for_tested.contains(program);
+      observations.push_back(
+          {matters ? DoctorVerdict::problem : DoctorVerdict::note, "tools",
+           fmt::format("no {}, for {}{}", program, matters ? "" : "untested versions of ", join(packages, ", ")),
+           "install it, or load a module that puts it on PATH"});
     }
   }
   if (!present.empty()) observations.push_back({DoctorVerdict::ok, "tools", join(present, " ")});
