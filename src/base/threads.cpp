@@ -10,13 +10,13 @@ namespace cairn {
 
 void for_each_overlapping(size_t count, size_t threads, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> workers(std::min(count, threads));
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (size_t index = next++; index < count; index = next++) work(index);
-    });
-  }
-  for (std::future<void>& worker : workers) worker.get();
+  const auto take_turns = [&] {
+    for (size_t index = next++; index < count; index = next++) work(index);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(count, threads)) helpers.push_back(std::async(std::launch::async, take_turns));
+  take_turns();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 bool pause_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop) {

@@ -2,15 +2,18 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include <CLI/CLI.hpp>
 
+#include "base/threads.hpp"
 #include "build/tools.hpp"
 #include "cache/binary_cache.hpp"
 #include "cli/context.hpp"
 #include "plan/lock_file.hpp"
 #include "plan/stack_file.hpp"
 #include "recipe/catalog.hpp"
+#include "recipe/reach.hpp"
 #include "source/tree_hash.hpp"
 #include "store/store.hpp"
 
@@ -32,10 +35,30 @@ std::pair<std::string, Source> checkout_from(const std::string& argument) {
 /// Reuse and hints solve several times over, and must not go back to the file system each time.
 template <typename Answer>
 std::function<Answer(const std::string&)> remembering(std::function<Answer(const std::string&)> ask) {
-  return [ask = std::move(ask), known = std::make_shared<std::map<std::string, Answer>>()](const std::string& key) {
-    const auto found = known->find(key);
-    return (found != known->end() ? found : known->emplace(key, ask(key)).first)->second;
+  struct Memory {
+    std::mutex mutex;
+    std::map<std::string, Answer> known;
   };
+  return [ask = std::move(ask), memory = std::make_shared<Memory>()](const std::string& key) {
+    std::unique_lock lock(memory->mutex);
+    if (const auto found = memory->known.find(key); found != memory->known.end()) return found->second;
+    lock.unlock();
+    Answer answer = ask(key);
+    lock.lock();
+    return memory->known.emplace(key, std::move(answer)).first->second;
+  };
+}
+
+/// The solver asks for one recipe or manifest at a time, and reading them is half of planning.
+void read_ahead(const Request& request, const Catalog& catalog, const Site& site) {
+  const size_t threads = std::min(site.host.cores, 4);
+  Strings names;
+  for (const Spec& spec : request.specs) {
+    if (!spec.root.name.empty()) names.push_back(spec.root.name);
+  }
+  std::ranges::copy(packages_under(names, catalog, threads), std::back_inserter(names));
+  if (!request.fresh)
+    for_each_overlapping(names.size(), threads, [&](size_t index) { request.installed.named(names[index]); });
 }
 
 void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
@@ -44,9 +67,15 @@ void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
   if (!site.caches.empty()) BinaryCache(site, signatures).mark(plan, store.prefixes(plan));
 }
 
+std::variant<Plan, Conflict> solve_at(const Site& site, const Request& request) {
+  const Catalog catalog(site.repositories);
+  read_ahead(request, catalog, site);
+  return solve(request, catalog, site);
+}
+
 Plan solved_plan(const RequestArguments& arguments, Context& context) {
   const Request request = request_from(arguments, context);
-  auto result = solve(request, Catalog(context.site().repositories), context.site());
+  auto result = solve_at(context.site(), request);
   if (const Conflict* conflict = std::get_if<Conflict>(&result)) throw conflict->error();
   return std::get<Plan>(std::move(result));
 }
@@ -116,7 +145,7 @@ Request request_from(const RequestArguments& arguments, Context& context) {
 }
 
 std::variant<Plan, Conflict> try_plan(const Request& request, Context& context) {
-  auto result = solve(request, Catalog(context.site().repositories), context.site());
+  auto result = solve_at(context.site(), request);
   if (Plan* plan = std::get_if<Plan>(&result)) mark_actions(*plan, context.site(), Signatures::required);
   return result;
 }

@@ -107,13 +107,22 @@ Recipe Catalog::load(const std::string& name, Text& text) const {
   return recipe;
 }
 
+/// The search for providers may have parsed it already. Waiting for a search that runs would cost more than parsing.
+std::optional<Catalog::Text> Catalog::parsed_text_of(const std::string& name) const {
+  const std::unique_lock lock(*index_mutex_, std::try_to_lock);
+  return lock && offers_ && offers_->contains(name) ? std::optional(offers_->at(name)) : std::nullopt;
+}
+
 const Recipe* Catalog::find(const std::string& name) const {
+  std::unique_lock lock(*recipes_mutex_);
   auto entry = recipes_.find(name);
   if (entry == recipes_.end()) {
-    // A recipe that offers something may have been parsed already, in the search for it.
-    const bool offers = offers_ && offers_->contains(name);
-    std::optional<Text> text = offers ? offers_->at(name) : text_of(name);
-    entry = recipes_.emplace(name, text ? std::optional(load(name, *text)) : std::nullopt).first;
+    lock.unlock();
+    std::optional<Text> text = parsed_text_of(name);
+    if (!text) text = text_of(name);
+    std::optional<Recipe> loaded = text ? std::optional(load(name, *text)) : std::nullopt;
+    lock.lock();
+    entry = recipes_.emplace(name, std::move(loaded)).first;
   }
   const std::optional<Recipe>& recipe = entry->second;
   return recipe ? &*recipe : nullptr;
@@ -133,6 +142,7 @@ Error Catalog::unknown(const std::string& name) const {
 }
 
 const Strings& Catalog::names() const {
+  const std::scoped_lock lock(*index_mutex_);
   if (names_) return *names_;
   std::set<std::string> found;
   for (const auto& file : memory_) found.insert(file.first.substr(0, file.first.find('/')));
@@ -147,6 +157,7 @@ const Strings& Catalog::names() const {
 }
 
 Strings Catalog::recipes_listing(const std::string& key, const std::string& item) const {
+  const std::scoped_lock lock(*index_mutex_);
   if (!offers_) {
     offers_.emplace();
     for (const std::string& name : names()) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -11,7 +12,7 @@
 namespace cairn {
 
 /// The recipes, by name. Each is read on first use, so a faulty one stops only the requests that reach it.
-/// Pointers to recipes stay valid. Not for use by several threads at once.
+/// Pointers to recipes stay valid. Threads may share a catalog.
 class Catalog {
  public:
   /// Directories that hold `NAME/recipe.toml`, in order of precedence.
@@ -44,6 +45,7 @@ class Catalog {
   };
 
   std::optional<Text> text_of(const std::string& name) const;
+  std::optional<Text> parsed_text_of(const std::string& name) const;
   RecipeFiles files_in(const fs::path& directory) const;
   Paths release_files(const fs::path& directory) const;
   Recipe load(const std::string& name, Text& text) const;
@@ -51,7 +53,11 @@ class Catalog {
 
   Paths repositories_;
   StringMap memory_;
+
+  std::unique_ptr<std::mutex> recipes_mutex_ = std::make_unique<std::mutex>();
   mutable std::map<std::string, std::optional<Recipe>> recipes_;
+
+  std::unique_ptr<std::recursive_mutex> index_mutex_ = std::make_unique<std::recursive_mutex>();
   mutable std::optional<Strings> names_;
   mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that speak of `provides` or `programs`.
 };

@@ -1,5 +1,9 @@
 #include "recipe/reach.hpp"
 
+#include <algorithm>
+
+#include "base/threads.hpp"
+
 namespace cairn {
 
 const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
@@ -10,21 +14,22 @@ const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
   }
 }
 
-std::set<std::string> packages_under(const Recipe& recipe, const Catalog& catalog) {
+std::set<std::string> packages_under(Strings names, const Catalog& catalog, size_t threads) {
   std::set<std::string> reached;
-  Strings pending;
-  const auto add_dependencies = [&](const Recipe& above) {
-    for (const DependencyRule& rule : above.dependencies) pending.push_back(rule.spec.root.name);
-  };
-  add_dependencies(recipe);
-  while (!pending.empty()) {
-    const std::string name = std::move(pending.back());
-    pending.pop_back();
-    if (!reached.insert(name).second) continue;
-    if (const Recipe* below = find_if_sound(catalog, name)) {
-      add_dependencies(*below);
-    } else {
-      for (const std::string& provider : catalog.providers(name)) pending.push_back(provider);
+  while (!names.empty()) {
+    std::vector<Strings> below(names.size());
+    for_each_overlapping(names.size(), threads, [&](size_t index) {
+      const Recipe* recipe = find_if_sound(catalog, names[index]);
+      if (!recipe) {
+        below[index] = catalog.providers(names[index]);
+        return;
+      }
+      for (const DependencyRule& rule : recipe->dependencies) below[index].push_back(rule.spec.root.name);
+    });
+    names.clear();
+    for (const Strings& list : below) {
+      std::ranges::copy_if(list, std::back_inserter(names),
+                           [&](const std::string& name) { return reached.insert(name).second; });
     }
   }
   return reached;

@@ -7,9 +7,9 @@
 
 namespace cairn {
 
-/// Every package that may lie under `recipe`, whatever the conditions, with virtual ones and their providers.
-/// A recipe that cannot be loaded is listed, but leads nowhere.
-std::set<std::string> packages_under(const Recipe& recipe, const Catalog& catalog);
+/// Every package that may lie under those named, whatever the conditions, with virtual ones and their providers.
+/// A recipe that cannot be loaded is listed, but leads nowhere. Reads `threads` recipes at once.
+std::set<std::string> packages_under(Strings names, const Catalog& catalog, size_t threads = 1);
 
 /// As `Catalog::find`, but null for a recipe that cannot be loaded.
 const Recipe* find_if_sound(const Catalog& catalog, const std::string& name);

@@ -28,7 +28,7 @@ bool asks_for_feature(const Spec& when, const VariantRule& variant, const Featur
 class RecipeCheck {
  public:
   RecipeCheck(const Catalog& catalog, const Recipe& recipe)
-      : catalog_(catalog), recipe_(recipe), under_(packages_under(recipe, catalog)), every_case_(recipe.common) {
+      : catalog_(catalog), recipe_(recipe), under_(packages_under({recipe.name}, catalog)), every_case_(recipe.common) {
     for (const CaseRule& rule : recipe.cases) merge_instructions(rule.table, every_case_);
   }
 
