@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 #include <random>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -148,14 +150,26 @@ void remove_tree(const fs::path& path) {
   if (error) throw system_failure("remove " + path.string(), error.value());
 }
 
-Paths list_directory(const fs::path& directory) {
-  std::error_code error;
-  Paths entries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory, error)) entries.push_back(entry.path());
-  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
-    throw system_failure("list " + directory.string(), error.value());
+// Not fs::directory_iterator, which takes every path apart: that is most of the time for a store of thousands.
+Strings names_in(const fs::path& directory) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
+  Strings names;
+  while (listing) {
+    errno = 0;
+    const dirent* entry = readdir(listing.get());
+    if (!entry) break;
+    if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
   }
-  std::ranges::sort(entries, {}, [](const fs::path& entry) -> const std::string& { return entry.native(); });
+  if (errno != 0 && errno != ENOENT && errno != ENOTDIR) throw system_failure("list " + directory.string(), errno);
+  return names;
+}
+
+Paths list_directory(const fs::path& directory) {
+  Strings names = names_in(directory);
+  std::ranges::sort(names);
+  Paths entries;
+  entries.reserve(names.size());
+  for (const std::string& name : names) entries.push_back(directory / name);
   return entries;
 }
 

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace cairn {
 
 namespace fs = std::filesystem;
@@ -70,7 +72,10 @@ void make_directories(const fs::path& path);
 /// Also removes directories without write permission, which some builds leave. A missing path is fine.
 void remove_tree(const fs::path& path);
 
-/// Sorted. A missing directory is empty.
+/// In no order. A missing directory is empty.
+Strings names_in(const fs::path& directory);
+
+/// Likewise, but sorted and as paths.
 Paths list_directory(const fs::path& directory);
 
 /// Whether `path` is `directory` or lies under it, judged by their text alone.

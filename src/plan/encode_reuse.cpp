@@ -24,8 +24,13 @@ Literals own_choices_of(const Candidate& package, const InstalledPackage& instal
       choices.push_back(-choice.exists);
       continue;
     }
+    const auto is_held = [&](const auto& value) { return values->second.contains(value.value); };
+    const bool is_one_of_them =
+        choice.rule->kind != VariantRule::Kind::multi && std::ranges::any_of(choice.values, is_held);
     for (const auto& value : choice.values) {
-      choices.push_back(values->second.contains(value.value) ? value.taken : -value.taken);
+      const bool has_it = is_held(value);
+      // Of values that exclude each other, the one that is taken says it all.
+      if (has_it || !is_one_of_them) choices.push_back(has_it ? value.taken : -value.taken);
     }
   }
   return choices;

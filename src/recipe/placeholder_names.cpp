@@ -45,12 +45,13 @@ class PlaceholderCheck {
   }
 
   void visit(const TomlValue& value) const {
+    if (value.is_string() && !contains(value.string(), "{")) return;
     if (literal_recipe_keys.contains(value.key())) return;
-    if (value.is_string()) check_text(value.string(), value.place());
+    if (value.is_string()) check_text(value.string(), value);
     if (value.is_list()) visit_list(value);
     if (!value.is_table()) return;
     for (const TomlValue& entry : value.entries()) {
-      check_text(entry.key(), entry.place());
+      check_text(entry.key(), entry);
       visit(entry);
     }
   }
@@ -70,14 +71,14 @@ class PlaceholderCheck {
     if (!recipe_.files(name)) throw malformed("there is no file '{}' beside the recipe", name).at(place);
   }
 
-  void check_text(const std::string& text, const Place& place) const {
+  void check_text(const std::string& text, const TomlValue& holder) const {
     for (const std::string& name : placeholders_in(text)) {
       if (name.starts_with("file:")) {
-        check_file(name.substr(5), place);
+        check_file(name.substr(5), holder.place());
       } else if (std::ranges::find(known_, name) == known_.end() && !may_lie_under(name)) {
         const std::string nearest = suggestion(name, known_);
         throw malformed("unknown placeholder {{{}}}", name)
-            .at(place)
+            .at(holder.place())
             .with_hint(nearest.empty() ? "a package can be named only where it is a dependency" : nearest);
       }
     }

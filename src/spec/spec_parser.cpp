@@ -27,7 +27,7 @@ std::string take_version(SpecCursor& cursor) {
 }
 
 /// One of `1.2`, `=1.2` and `1.2:1.4`.
-std::string take_version_range(SpecCursor& cursor) {
+VersionSet take_version_range(SpecCursor& cursor) {
   cursor.skip_blanks();
   const SpecCursor start = cursor;
   const bool exact = cursor.accept("=");
@@ -36,21 +36,19 @@ std::string take_version_range(SpecCursor& cursor) {
   if (text.empty()) throw cursor.point(malformed("expected a version"));
   if (exact) text.insert(0, "=");
   try {
-    VersionSet::parse(text);
+    return VersionSet::parse(text);
   } catch (const Error& error) {
     throw start.point(error);
   }
-  return text;
 }
 
 /// Reads what follows `@`.
 VersionSet take_versions(SpecCursor& cursor) {
-  Strings ranges;
-  do {
-    ranges.push_back(take_version_range(cursor));
-    cursor.skip_blanks();
-  } while (cursor.accept(","));
-  return VersionSet::parse(join(ranges, ","));
+  VersionSet versions = take_version_range(cursor);
+  for (cursor.skip_blanks(); cursor.accept(","); cursor.skip_blanks()) {
+    versions = VersionSet::parse(versions.str() + "," + take_version_range(cursor).str());
+  }
+  return versions;
 }
 
 /// Reads `c,cxx=` or `[virtuals=c,cxx]`, which may follow `%` and `^`, and gives the names.

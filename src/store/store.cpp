@@ -16,13 +16,14 @@ namespace {
 /// One listing of the stores, whose names say which manifests are worth reading.
 class PrefixIndex {
  public:
-  explicit PrefixIndex(const Paths& stores) {
-    for (const fs::path& store : stores) {
-      for (fs::path& prefix : list_directory(store)) {
-        const std::string name = prefix.native().substr(prefix.native().rfind('/') + 1);
-        if (is_hashed_name(name)) by_label_.emplace(name.substr(name.find('-') + 1), std::move(prefix));
+  explicit PrefixIndex(Paths stores) : stores_(std::move(stores)) {
+    for (size_t store = 0; store < stores_.size(); ++store) {
+      for (const std::string& name : names_in(stores_[store])) {
+        if (is_hashed_name(name))
+          entries_.push_back({name.substr(hash_length + 1), name.substr(0, hash_length), store});
       }
     }
+    std::ranges::stable_sort(entries_, {}, &Entry::label);
   }
 
   /// An empty `name` or `hash` stands for all.
@@ -30,10 +31,11 @@ class PrefixIndex {
     const std::string start = name.empty() ? name : name + "-";
     std::vector<Installation> found;
     std::set<std::string> seen;
-    for (auto entry = by_label_.lower_bound(start); entry != by_label_.end() && entry->first.starts_with(start);
-         ++entry) {
-      if (!hash_in(entry->second).starts_with(hash)) continue;
-      std::optional<Installation> installation = read_manifest(entry->second);
+    for (auto entry = std::ranges::lower_bound(entries_, start, {}, &Entry::label);
+         entry != entries_.end() && entry->label.starts_with(start); ++entry) {
+      if (!entry->hash.starts_with(hash)) continue;
+      std::optional<Installation> installation =
+          read_manifest(stores_[entry->store] / (entry->hash + "-" + entry->label));
       if (!installation || (!name.empty() && installation->package.name != name)) continue;
       if (seen.insert(installation->package.hash).second) found.push_back(std::move(*installation));
     }
@@ -44,7 +46,14 @@ class PrefixIndex {
   }
 
  private:
-  std::multimap<std::string, fs::path> by_label_;  ///< By `name-version`, and then in the order of the stores.
+  struct Entry {
+    std::string label;  ///< `name-version`
+    std::string hash;
+    size_t store = 0;
+  };
+
+  Paths stores_;
+  std::vector<Entry> entries_;  ///< By label, and then in the order of the stores.
 };
 
 std::vector<InstalledPackage> summaries_of(std::vector<Installation> installations) {
