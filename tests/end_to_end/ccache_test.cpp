@@ -33,4 +33,27 @@ TEST(CompilerCache, HitsUnderAnotherRootAndHashWithTheSameOutput) {
   EXPECT_TRUE(contains(statistics, "\ndirect_cache_hit\t1\n")) << statistics;
 }
 
+TEST(CompilerCache, HoldsOpenClCompiles) {
+  if (!host_has("ccache") || !host_has("clang")) GTEST_SKIP() << "needs ccache and clang";
+  Workspace workspace;
+  // The keyword is a syntax error in C.
+  workspace.package("kernel", built_by_make,
+                    {{"k.cl", "kernel void one(global int* p) { *p = 1; }\n"},
+                     {"Makefile",
+                      "all:\n\tcairn-step compile clang -x cl -emit-llvm -c k.cl -o k.bc -MD -MF k.d\n"
+                      "install:\n\tcp k.bc $(PREFIX)\n"}});
+  const std::string config = workspace.write("ccache.toml", "ccache = \"" + workspace.path("ccache").string() + "\"\n");
+
+  ASSERT_EQ(workspace.cairn({"install", "kernel"}).status, 0);
+  const std::string plain = sha256_of_file(location_of(workspace, "kernel") / "k.bc");
+  for (int round = 0; round < 2; ++round) {
+    ASSERT_EQ(workspace.cairn({"uninstall", "kernel"}).status, 0);
+    ASSERT_EQ(workspace.cairn({"install", "kernel", "--config", config}).status, 0);
+    EXPECT_EQ(sha256_of_file(location_of(workspace, "kernel") / "k.bc"), plain);
+  }
+  workspace.environment["CCACHE_DIR"] = workspace.path("ccache");
+  const std::string statistics = workspace.run({"ccache", "--print-stats"}).out;
+  EXPECT_TRUE(contains(statistics, "\ndirect_cache_hit\t1\n")) << statistics;
+}
+
 }  // namespace cairn

@@ -56,5 +56,28 @@ TEST(DoctorCommand, NamesGpusLimitsAndMissingTools) {
   EXPECT_FALSE(fs::exists(workspace.path("root")));
 }
 
+TEST(DoctorCommand, AToolForUntestedVersionsIsNoProblem) {
+  const Workspace workspace;
+  workspace.write("repo/odd/recipe.toml",
+                  std::string("summary = 'odd'\nversions = [{ version = '1', untested = true }]\n") + built_by_make +
+                      "tools = ['no-such-tool']\n");
+  EXPECT_THAT(workspace.cairn({"doctor"}).out,
+              HasSubstr("note     tools      no no-such-tool, for untested versions of odd\n"));
+}
+
+TEST(GcCommand, RemovesBuildTreesOnlyWhenAsked) {
+  const Workspace workspace;
+  workspace.package("broken", built_by_make, {{"Makefile", "all:\n\tfalse\n"}});
+  ASSERT_EQ(workspace.cairn({"install", "broken"}).status, 1);
+  const Paths trees = list_directory(list_directory(workspace.path("stage")).at(0));
+  ASSERT_EQ(trees.size(), 1);
+
+  EXPECT_EQ(workspace.cairn({"gc"}).out, "nothing to remove\n");
+  EXPECT_EQ(workspace.cairn({"gc", "--stages", "--dry-run"}).out, "would remove leftover " + trees[0].string() + "\n");
+  EXPECT_TRUE(fs::exists(trees[0]));
+  EXPECT_EQ(workspace.cairn({"gc", "--stages"}).status, 0);
+  EXPECT_FALSE(fs::exists(trees[0]));
+}
+
 }  // namespace
 }  // namespace cairn
