@@ -9,17 +9,18 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Prints the median wall time and the largest memory of a command that exits with status $2.
+# Prints the median wall time, and the memory, of a command that exits with status $2.
 measure() {
   local label=$1 expected=$2 run start status
   shift 2
   for ((run = 0; run < runs; run++)); do
-    start=$(date +%s%N)
-    env time -q -f %M -o memory "$@" >output 2>&1 && status=0 || status=$?
+    start=${EPOCHREALTIME/[.,]/}
+    "$@" >output 2>&1 && status=0 || status=$?
+    echo $((${EPOCHREALTIME/[.,]/} - start))
     [[ $status == "$expected" ]] || { cat output >&2 && exit 1; }
-    echo "$(($(date +%s%N) - start)) $(<memory)"
-  done | sort -n | awk -v label="$label" '{ wall[NR] = $1; if ($2 > peak) peak = $2 }
-    END { if (NR) printf "%s: %.0f ms, %.0f MB\n", label, wall[int((NR + 1) / 2)] / 1e6, peak / 1024 }'
+  done | sort -n >microseconds
+  env time -q -f %M -o memory "$@" >output 2>&1 || true
+  echo "$label: $(($(sed -n "$(((runs + 1) / 2))p" microseconds) / 1000)) ms, $(($(<memory) / 1024)) MB"
 }
 
 # Usage: measure_plan LABEL ARGUMENTS...

@@ -1,11 +1,13 @@
 #include "cli/request.hpp"
 
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include <CLI/CLI.hpp>
 
+#include "base/hash.hpp"
 #include "base/threads.hpp"
 #include "build/tools.hpp"
 #include "cache/binary_cache.hpp"
@@ -57,8 +59,8 @@ void read_ahead(const Request& request, const Catalog& catalog, const Site& site
     if (!spec.root.name.empty()) names.push_back(spec.root.name);
   }
   std::ranges::copy(packages_under(names, catalog, threads), std::back_inserter(names));
-  if (!request.fresh)
-    for_each_overlapping(names.size(), threads, [&](size_t index) { request.installed.named(names[index]); });
+  if (request.fresh) return;
+  for_each_overlapping(names.size(), threads, [&](size_t index) { request.installed.named(names[index]); });
 }
 
 void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
@@ -70,6 +72,8 @@ void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
 std::variant<Plan, Conflict> solve_at(const Site& site, const Request& request) {
   const Catalog catalog(site.repositories);
   read_ahead(request, catalog, site);
+  // OpenSSL takes milliseconds over its first digest, and the solver leaves the other cores idle.
+  const auto first_digest = std::async(std::launch::async, sha256_of_text, "");
   return solve(request, catalog, site);
 }
 

@@ -1,10 +1,26 @@
 #include "recipe/reach.hpp"
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 
 #include "base/threads.hpp"
 
 namespace cairn {
+namespace {
+
+/// Never fails: whoever needs what cannot be read is told when they ask for it.
+Strings directly_under(const std::string& name, const Catalog& catalog) try {
+  const Recipe* recipe = catalog.find(name);
+  if (!recipe) return catalog.providers(name);
+  Strings names;
+  for (const DependencyRule& rule : recipe->dependencies) names.push_back(rule.spec.root.name);
+  return names;
+} catch (const std::exception&) {
+  return {};
+}
+
+}  // namespace
 
 const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
   try {
@@ -16,22 +32,26 @@ const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
 
 std::set<std::string> packages_under(Strings names, const Catalog& catalog, size_t threads) {
   std::set<std::string> reached;
-  while (!names.empty()) {
-    std::vector<Strings> below(names.size());
-    for_each_overlapping(names.size(), threads, [&](size_t index) {
-      const Recipe* recipe = find_if_sound(catalog, names[index]);
-      if (!recipe) {
-        below[index] = catalog.providers(names[index]);
-        return;
-      }
-      for (const DependencyRule& rule : recipe->dependencies) below[index].push_back(rule.spec.root.name);
-    });
-    names.clear();
-    for (const Strings& list : below) {
-      std::ranges::copy_if(list, std::back_inserter(names),
-                           [&](const std::string& name) { return reached.insert(name).second; });
+  std::mutex mutex;
+  std::condition_variable changed;
+  size_t next = 0;
+  size_t busy = 0;
+  for_each_overlapping(threads, threads, [&](size_t) {
+    std::unique_lock lock(mutex);
+    while (true) {
+      changed.wait(lock, [&] { return next < names.size() || busy == 0; });
+      if (next == names.size()) return;
+      const std::string name = names[next++];
+      ++busy;
+      lock.unlock();
+      const Strings below = directly_under(name, catalog);
+      lock.lock();
+      --busy;
+      std::ranges::copy_if(below, std::back_inserter(names),
+                           [&](const std::string& it) { return reached.insert(it).second; });
+      changed.notify_all();
     }
-  }
+  });
   return reached;
 }
 
