@@ -1,5 +1,7 @@
 #include "support/workspace.hpp"
 
+#include <gtest/gtest.h>
+
 #include "base/hash.hpp"
 
 namespace cairn {
@@ -45,6 +47,8 @@ Result Workspace::run(const Strings& argv) const {
   const Outcome outcome = cairn::run({.argv = redirected, .environment = environment, .directory = path()});
   Result result{outcome.status, outcome.output, read_file(errors)};
   fs::remove(errors);
+  // A sanitizer ends the process with status 1, which many tests expect for other reasons.
+  EXPECT_FALSE(contains(result.err, "Sanitizer:") || contains(result.err, ": runtime error: ")) << result.err;
   return result;
 }
 
