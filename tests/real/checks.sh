@@ -43,3 +43,12 @@ expect() {
   echo "$1: expected '$3', got '$2'"
   return 1
 }
+
+# Usage: refused PATTERN ARGUMENT...     (cairn ends with status 1, and says why)
+refused() {
+  local status=0
+  cairn "${@:2}" 2>message || status=$?
+  cat message
+  expect "the status" "$status" 1
+  grep -qE "$1" message
+}

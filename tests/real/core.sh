@@ -118,7 +118,7 @@ nothing_to_rebuild() {
 }
 
 # Arguments: the status and a pattern of the message, then the recipe's only source.
-refused() {
+source_refused() {
   local status=0
   mkdir -p repo/sample root
   printf 'summary = "A sample"\n[[versions]]\nversion = "1"\nsources = [{ %s }]\n[build]\nsystem = "copy"\n' "$3" \
@@ -132,7 +132,7 @@ refused() {
 
 unwritable_root() {
   mkdir -m 555 root
-  refused 1 'root.*(ermission|writ)|writ.*root' "url = \"file://$work/sample.tar\", sha256 = \"$sample_sum\""
+  source_refused 1 'root.*(ermission|writ)|writ.*root' "url = \"file://$work/sample.tar\", sha256 = \"$sample_sum\""
 }
 
 check "install ${spec[*]}" cairn install "${spec[@]}"
@@ -159,8 +159,8 @@ check "a second install builds nothing" nothing_to_rebuild
 tar -cf sample.tar -C "$top" LICENSE
 sample_sum=$(sha256sum sample.tar | cut -c1-64)
 wrong_sum=$(echo other | sha256sum | cut -c1-64)
-check "a wrong checksum is refused" refused 1 "$sample_sum" "url = \"file://$work/sample.tar\", sha256 = \"$wrong_sum\""
-check "a missing source is named" refused 1 'absent\.tar' "url = \"file://$work/absent.tar\", sha256 = \"$wrong_sum\""
-check "a bad recipe is refused" refused 2 'recipe\.toml:4:' "link = \"file://$work/sample.tar\""
+check "a wrong checksum is refused" source_refused 1 "$sample_sum" "url = \"file://$work/sample.tar\", sha256 = \"$wrong_sum\""
+check "a missing source is named" source_refused 1 'absent\.tar' "url = \"file://$work/absent.tar\", sha256 = \"$wrong_sum\""
+check "a bad recipe is refused" source_refused 2 'recipe\.toml:4:' "link = \"file://$work/sample.tar\""
 check "an unwritable root is refused" unwritable_root
 finish

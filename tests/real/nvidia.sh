@@ -77,18 +77,9 @@ exported_checks() {
   grep -E ' 0 failed$' output
 }
 
-# refused PATTERN ARGUMENT...: planning fails, and says why.
-refused() {
-  local status=0
-  cairn plan "${@:2}" 2>message || status=$?
-  cat message
-  expect "the status" "$status" 1
-  grep -qE "$1" message
-}
-
 only_cuda_13() {
   printf '[packages.cuda]\nbuildable = false\nexternals = [{ spec = "cuda@13.0.88", prefix = "%s" }]\n' "$PWD" >site.toml
-  refused 'CUDA 13 removed' rocm@5.7.1 gpu=nvidia --config site.toml
+  refused 'CUDA 13 removed' plan rocm@5.7.1 gpu=nvidia --config site.toml
 }
 
 vendor_stays() {
@@ -107,7 +98,7 @@ check "hipcc takes .hip files and clang's options" with_module options_of_clang
 check "a named target replaces cuda_arch" with_module named_targets
 check "the users' page builds with CMake's find_package(hip)" with_module cmake_package
 check "the self-checks build, and run without cairn" exported_checks
-check "a cuda_arch that the toolkit lacks is refused" refused 'Blackwell needs CUDA 12.8' rocm gpu=nvidia cuda_arch=100
+check "a cuda_arch that the toolkit lacks is refused" refused 'Blackwell needs CUDA 12.8' plan rocm gpu=nvidia cuda_arch=100
 check "HIP 5.7 is refused over CUDA 13" only_cuda_13
 check "rocm still means AMD" vendor_stays
 finish
