@@ -1,8 +1,14 @@
 # bin/ holds the two programs side by side, and share/cairn/recipes is where cairn looks, so the tree can be moved.
-set_target_properties(cairn PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cairn")
+# CMake would pad a run path that it has to rewrite with colons, and the loader reads each as the current directory.
+set(bundled_libraries "$ORIGIN/../lib/cairn")
+set(run_path ${bundled_libraries} ${CMAKE_BUILD_RPATH})
+set_target_properties(cairn PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
+                                       INSTALL_RPATH "${run_path}")
+set_target_properties(cairn-step PROPERTIES SKIP_BUILD_RPATH ON)
 # Unlike DT_RUNPATH, DT_RPATH also serves the libraries that the bundled libraries need.
 target_link_options(cairn PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS cairn RUNTIME_DEPENDENCY_SET cairn_libraries DESTINATION bin)
+install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/cairn\" NEW_RPATH [[${bundled_libraries}]])")
 install(TARGETS cairn-step DESTINATION bin)
 install(DIRECTORY recipes DESTINATION share/cairn USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs/ DESTINATION share/doc/cairn)
