@@ -1,3 +1,9 @@
+#include <malloc.h>
+
 #include "cli/command_line.hpp"
 
-int main(int argc, char** argv) { return cairn::run_command_line({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  // By default the heap grows and shrinks in small steps, which costs a plan hundreds of system calls.
+  mallopt(M_TOP_PAD, 4 << 20);
+  return cairn::run_command_line({argv + 1, argv + argc});
+}
