@@ -4,9 +4,9 @@
 
 namespace cairn {
 
-const PackagePolicy& policy_of(const Site& site, const std::string& name) {
+const PackagePolicy& policy_of(const Site& site, std::string_view name) {
   static const PackagePolicy silence;
-  const auto found = site.packages.find(name);
+  const auto found = site.packages.find(std::string(name));
   return found == site.packages.end() ? silence : found->second;
 }
 

@@ -9,7 +9,7 @@
 namespace cairn {
 
 /// Empty if the site says nothing of the package.
-const PackagePolicy& policy_of(const Site& site, const std::string& name);
+const PackagePolicy& policy_of(const Site& site, std::string_view name);
 
 /// What the site requires of the package, and then what it prefers.
 std::vector<const Spec*> wishes_for(const Site& site, const std::string& name);

@@ -61,7 +61,8 @@ std::map<std::string, const VersionRule*> release_contents(const Catalog& catalo
       const bool is_virtual = !catalog.find(wanted.name);
       for (const std::string& name : is_virtual ? catalog.providers(wanted.name) : Strings{wanted.name}) {
         const Recipe& below = catalog.at(name);
-        const VersionRule& chosen = newest_up_to(below, is_virtual ? VersionSet() : wanted.versions, release);
+        const VersionSet allowed = is_virtual ? VersionSet() : wanted.versions;
+        const VersionRule& chosen = newest_up_to(below, allowed, release);
         if (contents.emplace(name, &chosen).second) queue.emplace_back(&below, chosen.version);
       }
     }
