@@ -1,6 +1,7 @@
 #include "build/workshop.hpp"
 
 #include <map>
+#include <set>
 
 #include "build/environment.hpp"
 #include "build/tools.hpp"
@@ -94,7 +95,11 @@ void Workshop::install_shims(const BuildJob& job) {
     fs::create_symlink(step_program_, control.shims() / name);
     expose(program, control.originals() / name);
   }
-  for (const std::string& name : programs_needed(job.recipe())) {
+  // Makefiles take binutils for granted, and a host without a compiler of its own has them only beside another.
+  Strings tools = programs_needed(job.recipe());
+  if (job.recipe().compiles())
+    tools.insert(tools.end(), {"ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip"});
+  for (const std::string& name : std::set(tools.begin(), tools.end())) {
     const std::optional<fs::path> tool = find_tool(name, job);
     const bool on_path = tool && contains(":" + environment_["PATH"] + ":", ":" + tool->parent_path().string() + ":");
     if (tool && !on_path && !intercepted.contains(name)) expose(*tool, control.shims() / name);
