@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "plan/wording.hpp"
 #include "recipe/resolve.hpp"
 #include "target/cpu_target.hpp"
 
@@ -30,8 +31,7 @@ struct BrokenRule {
 
 std::string word_rule(const std::string& statement, const Spec& when, const std::string& reason, const Place& place) {
   const std::string file = fs::path(place.file).parent_path().filename() / fs::path(place.file).filename();
-  return fmt::format("{}{}{} ({}:{})", statement, when.str().empty() ? "" : " when " + when.str(),
-                     reason.empty() ? "" : ": " + reason, file, place.line);
+  return fmt::format("{} ({}:{})", qualified(statement, when, reason), file, place.line);
 }
 
 class Adjuster {
