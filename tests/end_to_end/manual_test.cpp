@@ -17,7 +17,8 @@ Paths manual_pages() {
 Strings blocks_in(const fs::path& page, const std::string& language) {
   Strings blocks;
   bool inside = false;
-  for (const std::string& line : lines_of(read_file(page))) {
+  for (const std::string& indented : lines_of(read_file(page))) {
+    const std::string line(trim(indented));
     if (line.starts_with("```")) {
       inside = line == "```" + language;
       if (inside) blocks.emplace_back();
@@ -92,7 +93,7 @@ TEST(Manual, TomlExamplesAreAccepted) {
       site.write("example.toml", text);
       site.write("repo/example/recipe.toml", text.starts_with("summary") ? text : smallest_recipe + text);
       site.write("repo/example/llvm-19.patch", "");
-      const bool of_recipe = page.filename() == "recipes.md" || page.filename() == "audit.md";
+      const bool of_recipe = any_glob_matches({"recipes.md", "packaging.md", "audit.md"}, page.filename());
       site.expect_success(page, of_recipe                   ? "cairn info example --repo repo"
                                 : text.starts_with("specs") ? "cairn plan --file example.toml"
                                                             : "cairn info zlib --config example.toml");
