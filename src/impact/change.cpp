@@ -24,7 +24,8 @@ Version version_within(const Recipe& recipe, const VersionSet& wanted) {
   Strings known;
   for (const VersionRule& rule : recipe.versions) {
     known.push_back(rule.version.str());
-    if (wanted.contains(rule.version) && (best == nullptr || (best->untested && !rule.untested))) best = &rule;
+    if (!wanted.contains(rule.version)) continue;
+    if (best == nullptr || (best->is_wholly_untested() && !rule.is_wholly_untested())) best = &rule;
   }
   if (best != nullptr) return best->version;
   throw failure("{} has no version {}", recipe.name, wanted.str()).with_hint("it has " + join(known, ", "));

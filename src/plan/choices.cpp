@@ -111,7 +111,7 @@ void lay_out_versions(Formula& formula, Candidate& package) {
   std::vector<Version> versions;
   for (const VersionRule& rule : package.recipe->versions) versions.push_back(rule.version);
   std::stable_partition(versions.begin(), versions.end(),
-                        [&](const Version& v) { return !package.recipe->find_version(v)->untested; });
+                        [&](const Version& v) { return package.recipe->find_version(v)->untested.empty(); });
   for (const auto& external : package.externals) {
     const std::optional<Version> version = external.value->spec.root.versions.single();
     if (!version) throw malformed("an external needs exactly one version").at(external.value->spec.place);

@@ -11,8 +11,9 @@ void encode_untested(Formula& formula, Conditions& conditions, Candidate& packag
   Literals cases;
   for (const auto& version : package.versions) {
     const VersionRule* rule = package.recipe->find_version(version.value);
-    if (rule && rule->untested) {
-      cases.push_back(formula.all_of({version.taken, package.built, conditions.matches(package, *rule->untested)}));
+    if (!rule) continue;
+    for (const Spec& condition : rule->untested) {
+      cases.push_back(formula.all_of({version.taken, package.built, conditions.matches(package, condition)}));
     }
   }
   package.untested = formula.any_of(std::move(cases));

@@ -38,9 +38,8 @@ Instructions resolve_assuming(const Recipe& recipe, const Version& version, cons
 }
 
 std::string describe_testing(const VersionRule& version) {
-  if (!version.untested) return "tested";
-  const std::string condition = version.untested->str();
-  return condition.empty() ? "untested" : "untested with " + condition;
+  if (version.untested.empty()) return "tested";
+  return version.is_wholly_untested() ? "untested" : "untested with " + version.untested_when();
 }
 
 }  // namespace cairn

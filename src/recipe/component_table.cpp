@@ -24,7 +24,6 @@ std::string megabyte_cell(double megabytes) {
 
 std::string component_row(const Recipe& recipe, const VersionRule& rule, const Spec& assumed) {
   // Figures for an untested version are another version's, which serve only for estimates.
-
   const Cost cost = rule.is_wholly_untested() ? Cost{} : resolve_assuming(recipe, rule.version, assumed).cost;
   const std::string variants = PackageSpec{.variants = assumed.root.variants}.str();
   return fmt::format("| {} | {}{} | {} | {} | {} | {} | {} |\n", recipe.name, rule.version.str(),

@@ -19,12 +19,17 @@ Spec read_when(const TomlValue& table) {
   return when ? read_condition(*when) : Spec{.place = table.place()};
 }
 
-std::optional<Spec> read_untested(const TomlValue& table) {
+std::vector<Spec> read_untested(const TomlValue& table) {
   const TomlValue* untested = table.find("untested");
-  if (!untested) return std::nullopt;
-  if (untested->is_string()) return read_condition(*untested);
-  if (!untested->boolean()) return std::nullopt;
-  return Spec{.place = untested->place()};
+  if (!untested) return {};
+  if (untested->is_string()) return {read_condition(*untested)};
+  std::vector<Spec> cases;
+  if (untested->is_list()) {
+    for (const TomlValue& condition : untested->list()) cases.push_back(read_condition(condition));
+  } else if (untested->boolean()) {
+    cases.push_back({.place = untested->place()});
+  }
+  return cases;
 }
 
 std::string variant_key(std::string_view name) { return replace_all(lower(name), "-", "_"); }
@@ -37,7 +42,7 @@ std::vector<const Spec*> conditions_of(const Recipe& recipe) {
   for (const ProvidesRule& rule : recipe.provides) conditions.push_back(&rule.when);
   for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
   for (const VersionRule& rule : recipe.versions) {
-    if (rule.untested) conditions.push_back(&*rule.untested);
+    for (const Spec& condition : rule.untested) conditions.push_back(&condition);
   }
   for (const VariantRule& variant : recipe.variants) {
     conditions.push_back(&variant.when);

@@ -12,8 +12,8 @@ namespace cairn {
 Spec read_condition(const TomlValue& value);
 /// The table's `when`; the condition that always holds if it has none.
 Spec read_when(const TomlValue& table);
-/// `untested`: true, false or a condition.
-std::optional<Spec> read_untested(const TomlValue& table);
+/// `untested`: true, false, a condition or a list of conditions.
+std::vector<Spec> read_untested(const TomlValue& table);
 
 /// Lower case, with `_` for `-`, as specs spell it.
 std::string variant_key(std::string_view name);

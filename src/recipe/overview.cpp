@@ -123,9 +123,9 @@ std::string aligned_pairs(const OverviewRows& rows, std::string_view indent) {
 std::string overview_text(const Recipe& recipe) {
   OverviewRows versions;
   for (const VersionRule& rule : recipe.versions) {
-    versions.emplace_back(rule.version.str(), recipe.external_only ? "external only"
-                                              : rule.untested      ? describe_testing(rule)
-                                                                   : "");
+    versions.emplace_back(rule.version.str(), recipe.external_only    ? "external only"
+                                              : rule.untested.empty() ? ""
+                                                                      : describe_testing(rule));
   }
   return recipe.name + ": " + recipe.common.summary + "\n" + aligned_pairs(fact_overview_rows(recipe), "  ") +
          overview_section("Versions", versions) +
@@ -147,9 +147,9 @@ Json overview_json(const Recipe& recipe) {
                {"programs", recipe.programs}};
   for (const char* list : {"versions", "variants", "depends", "provides"}) json[list] = Json::array();
   for (const VersionRule& rule : recipe.versions) {
-    const std::string where = rule.untested ? rule.untested->str() : "";
-    json["versions"].push_back(
-        {{"version", rule.version.str()}, {"untested", rule.untested && where.empty()}, {"untested_when", where}});
+    json["versions"].push_back({{"version", rule.version.str()},
+                                {"untested", rule.is_wholly_untested()},
+                                {"untested_when", rule.untested_when()}});
   }
   for (const VariantRule& variant : recipe.variants) {
     json["variants"].push_back({{"name", variant.name},

@@ -35,4 +35,10 @@ const VariantRule* Recipe::find_variant(const std::string& variant) const {
   return found == variants.end() ? nullptr : &*found;
 }
 
+std::string VersionRule::untested_when() const {
+  Strings cases;
+  for (const Spec& condition : untested) cases.push_back(condition.str());
+  return std::ranges::count(cases, "") > 0 ? "" : join(cases, " or ");
+}
+
 }  // namespace cairn

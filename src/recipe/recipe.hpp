@@ -52,10 +52,12 @@ struct ProvidesRule {
 struct VersionRule {
   Version version;
   std::vector<Source> sources;
-  std::optional<Spec> untested;  ///< Where it has never been built to the end; an empty spec for everywhere.
+  std::vector<Spec> untested;  ///< Each is a case that has never been built to the end; an empty spec covers all.
   Place place;
 
-  bool is_wholly_untested() const { return untested && untested->str().empty(); }
+  /// "+cuda or fabrics=ofi"; empty if the version is tested throughout, or not at all.
+  std::string untested_when() const;
+  bool is_wholly_untested() const { return !untested.empty() && untested_when().empty(); }
 };
 
 /// One thing that a variant can turn on.

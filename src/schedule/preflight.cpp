@@ -86,7 +86,7 @@ std::string untested_as(const Node& node, const Site& site) {
   const Recipe* recipe = catalog.find(node.name);
   if (!recipe) return node.label();
   const auto rule = std::ranges::find(recipe->versions, node.version, &VersionRule::version);
-  const std::string condition = rule != recipe->versions.end() && rule->untested ? rule->untested->str() : "";
+  const std::string condition = rule == recipe->versions.end() ? "" : rule->untested_when();
   return condition.empty() ? node.label() : fmt::format("{} (when {})", node.label(), condition);
 }
 

@@ -23,6 +23,14 @@ TEST_F(Solve, PrefersTestedVersionsButKeepsDefaultsFirst) {
   EXPECT_EQ(chosen("llvm"), "llvm@19~prebuilt");
 }
 
+TEST_F(Solve, AnyOfSeveralConditionsMakesAVersionUntested) {
+  recipe("mpi", "[variants.cuda]\ndefault = false\n[variants.rocm]\ndefault = false",
+         {"4\nuntested = ['+cuda', '+rocm']"});
+  EXPECT_FALSE(plan("mpi").at("mpi").untested);
+  EXPECT_TRUE(plan("mpi+cuda").at("mpi").untested);
+  EXPECT_TRUE(plan("mpi+rocm").at("mpi").untested);
+}
+
 TEST_F(Solve, ConditionalDependenciesFollowVariants) {
   recipe("ucx", "depends = [{ spec = \"hip\", when = \"+rocm\" }]\n[variants.rocm]\ndefault = false");
   recipe("hip");

@@ -27,7 +27,7 @@ sources = [{ url = "https://example.org/old.tar.gz", sha256 = ")" +
 
 [[versions]]
 version = "1.13.1"
-untested = "+rocm"
+untested = ["+rocm", "%clang"]
 sources = [{ url = "https://example.org/ucx.tar.gz", sha256 = ")" +
                                 sum_of_as + R"(" }]
 
@@ -76,7 +76,7 @@ std::string load_error(const std::string& text) {
 TEST(RecipeReader, KeepsRulesWithTheirPlaces) {
   const Catalog catalog = Catalog::from_texts({{"ucx", full_recipe}, {"ucx/fix.patch", ""}, {"ucx/x.cfg", ""}});
   const Recipe& recipe = catalog.at("ucx");
-  EXPECT_EQ(describe_testing(recipe.versions.at(0)), "untested with +rocm");
+  EXPECT_EQ(describe_testing(recipe.versions.at(0)), "untested with +rocm or %clang");
   EXPECT_EQ(recipe.versions.at(1).sources.at(0).sha256, std::string(64, 'b'));
   const DependencyRule& hip = recipe.dependencies.at(1);
   EXPECT_EQ(hip.spec.str() + " " + hip.when.str() + " " + hip.place.str(), "hip@5.7: +rocm ucx/recipe.toml:3:23");
