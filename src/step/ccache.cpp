@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "step/compiler_call.hpp"
+
 namespace cairn {
 namespace {
 
@@ -14,9 +16,13 @@ bool pass_opencl_off_as_c(Invocation& compile) {
   if (!contains(fs::path(compile.argv[0]).filename().string(), "clang")) return false;
   *(option + 1) = "c";
   compile.environment["CCC_OVERRIDE_OPTIONS"] = "# s/^c$/cl/";
-  // Such sources are tiny, so preprocessing them first would double the work.
-  if (std::ranges::count(compile.argv, "-MD") > 0) compile.environment["CCACHE_DEPEND"] = "1";
   return true;
+}
+
+/// The host side of a HIP compile holds the device code, which ccache would not know to look at.
+void declare_device_code(Invocation& compile) {
+  const auto option = std::ranges::find(compile.argv, "-fcuda-include-gpubinary");
+  if (compile.argv.end() - option > 2) compile.environment["CCACHE_EXTRAFILES"] = *(option + 2);
 }
 
 }  // namespace
@@ -24,6 +30,10 @@ bool pass_opencl_off_as_c(Invocation& compile) {
 Invocation through_ccache(const std::string& ccache, Invocation compile, const std::map<fs::path, fs::path>& aliases) {
   const fs::path compiler = compile.argv[0];
   const bool opencl = pass_opencl_off_as_c(compile);
+  declare_device_code(compile);
+  // Preprocessing first would double the work on a tiny OpenCL source, and be repeated for each side of a HIP source.
+  const CompilerCall call{compile.argv};
+  if ((opencl || call.has("--offload-*-only")) && call.has("-MD")) compile.environment["CCACHE_DEPEND"] = "1";
   for (const auto& [prefix, alias] : aliases) {
     if (!is_within(compiler, prefix) || !fs::exists(prefix / ".cairn/manifest.json")) continue;
     // ccache knows a compiler by its file's time, which differs between roots. A package's hash does not.

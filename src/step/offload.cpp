@@ -46,18 +46,21 @@ CompilerCall with_fixed_unit_id(const CompilerCall& call, const std::string& ide
 }
 
 Outcome compile_per_target(const CompilerCall& call, const Environment& environment,
-                           const std::function<Outcome(const CompilerCall&)>& compile_device) {
+                           const std::function<Outcome(const CompilerCall&)>& compile_side) {
   const TemporaryDirectory scratch;
-  const fs::path bundle = scratch.path() / "bundle";
+  // Its name is part of the host side's command, and so must be the same in every build.
+  const fs::path bundle = call.output().string() + ".bundle";
   CompilerCall bundler = bundler_call(call, environment, bundle);
-  const CompilerCall device = device_side(call).without({"--offload-arch=*"}).with({"--no-gpu-bundle-output"});
+  const CompilerCall device = device_side(call)
+                                  .without({"--offload-arch=*"})
+                                  .with({"--no-gpu-bundle-output", "-MD", "-MF", scratch.path() / "headers.d"});
 
   constexpr std::string_view triple = "amdhsa--";
   for (const std::string& entry : split(word_starting(bundler.words, "-targets="), ",")) {
     if (!contains(entry, triple)) continue;
     const std::string target = entry.substr(entry.find(triple) + triple.size());
     const fs::path code = scratch.path() / (target + ".o");
-    if (Outcome outcome = compile_device(device.with({"--offload-arch=" + target, "-o", code})); !outcome.ok()) {
+    if (Outcome outcome = compile_side(device.with({"--offload-arch=" + target, "-o", code})); !outcome.ok()) {
       return outcome;
     }
     bundler = bundler.with({"-input=" + code.string()});
@@ -68,7 +71,9 @@ Outcome compile_per_target(const CompilerCall& call, const Environment& environm
   const CompilerCall host =
       call.with({"--offload-host-only", "-Qunused-arguments", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", bundle,
                  "-Xclang", word_starting(call.words, "-cuid=")});
-  return run({.argv = host.words, .environment = environment, .attached = true});
+  Outcome outcome = compile_side(host);
+  fs::remove(bundle);
+  return outcome;
 }
 
 }  // namespace cairn

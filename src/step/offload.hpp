@@ -14,9 +14,9 @@ bool is_hip_compile(const CompilerCall& call);
 /// every target's code. This fixes the ID to one that depends on `identity` alone.
 CompilerCall with_fixed_unit_id(const CompilerCall& call, const std::string& identity);
 
-/// Makes the object that `call` would make, byte for byte, but compiles each GPU target on its own through
-/// `compile_device`, which can cache it. `call` must have a fixed unit ID.
+/// Makes the object that `call` would make, byte for byte, but compiles each GPU target, and then the host side,
+/// through `compile_side`, which can cache them. `call` must have a fixed unit ID.
 Outcome compile_per_target(const CompilerCall& call, const Environment& environment,
-                           const std::function<Outcome(const CompilerCall&)>& compile_device);
+                           const std::function<Outcome(const CompilerCall&)>& compile_side);
 
 }  // namespace cairn

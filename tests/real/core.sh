@@ -117,6 +117,34 @@ nothing_to_rebuild() {
   cairn list --json | diff before -
 }
 
+# Usage: kernels COMMAND ROOT TARGETS [OPTION...]     (a small HIP library, in a root of its own above the core's)
+kernels() {
+  echo "upstreams = [\"$root\"]" >site.toml
+  "$tool" "$1" kernels "amdgpu_target=$3" --root "$2" --config site.toml "${@:4}"
+}
+
+# Usage: expect_compiles N ROOT TARGETS     (N sides of one source file are not in the compiler cache)
+expect_compiles() {
+  : >cache/log
+  kernels install "$2" "$3" "${recipe[@]}" --config ccache.toml
+  expect "compiles for $3" "$(awk '/^#/ { file = $2 } file ~ /atomics/ && /^cache_miss/' cache/log | wc -l)" "$1"
+}
+
+added_target() {
+  local recipe=(--repo "$top/tests/real/repo" --source "kernels=$top/recipes/hip") both=gfx90a,gfx1100 library
+  mkdir cache
+  echo "ccache = \"$PWD/cache\"" >ccache.toml
+  echo "stats_log = $PWD/cache/log" >cache/ccache.conf
+  expect_compiles 2 first gfx90a
+  expect_compiles 2 first $both
+  expect_compiles 0 second $both
+  library=$(kernels location second $both)/lib/libkernels.so
+  cp "$library" cached.so
+  rm -r second # Its path is in the library's run path.
+  kernels install second $both "${recipe[@]}"
+  cmp cached.so "$library"
+}
+
 # Arguments: the status and a pattern of the message, then the recipe's only source.
 source_refused() {
   local status=0
@@ -155,6 +183,7 @@ check "amdclang++ builds for the stack's target" bare_clang
 check "--offload-arch replaces the stack's target" named_target
 check "cairn test passes" cairn test "${spec[@]}"
 check "a second install builds nothing" nothing_to_rebuild
+check "with ccache, a further target costs its own compile and the host's, and changes no byte" added_target
 
 tar -cf sample.tar -C "$top" LICENSE
 sample_sum=$(sha256sum sample.tar | cut -c1-64)
