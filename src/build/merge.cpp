@@ -187,7 +187,6 @@ void merge_into_prefix(const Plan& plan, const Node& node, const Prefixes& prefi
 Placeholders stack_placeholders(const Plan& plan, const Node& node, const Prefixes& prefixes, const fs::path& tree) {
   Placeholders placeholders(plan, node, prefixes);
   placeholders.set("stack", tree.string());
-  if (!node.compiler.gcc_install_dir.empty()) placeholders.set("gcc_install_dir", node.compiler.gcc_install_dir);
   return placeholders;
 }
 

@@ -14,7 +14,6 @@ Placeholders stage_placeholders(const BuildJob& job, const Stage& stage) {
   Placeholders placeholders(job.plan, job.node, job.prefixes);
   placeholders.set("source", stage.source());
   placeholders.set("build", stage.build());
-  placeholders.set("gcc_install_dir", job.node.compiler.gcc_install_dir);
   for (const Resource& resource : job.node.instructions.resources) {
     placeholders.set("resource:" + resource.name, stage.resources() / resource.name);
   }

@@ -27,6 +27,7 @@ Placeholders::Placeholders(const Plan& plan, const Node& node, const Prefixes& p
   set("cc", node.compiler.cc.string());
   set("cxx", node.compiler.cxx.string());
   set("fc", node.compiler.fc.string());
+  if (!node.compiler.gcc_install_dir.empty()) set("gcc_install_dir", node.compiler.gcc_install_dir);
 
   const auto know_targets = [&](const std::string& name, const GpuTargets& targets) {
     set(name, format_gpu_targets(targets));

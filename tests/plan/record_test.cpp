@@ -146,6 +146,13 @@ TEST_F(PlanRecord, FillsInPlaceholders) {
             "error: the recipe of app uses {zlip}, which has no value here\nhint: did you mean 'zlib'?");
 }
 
+TEST_F(PlanRecord, TheGccInstallationIsKnownOutsideBuildsToo) {
+  const Plan result = whole();
+  Node app = result.at("app");
+  app.compiler.gcc_install_dir = "/gcc/12";
+  EXPECT_EQ(Placeholders(result, app, {}).expand("{gcc_install_dir}"), "/gcc/12");
+}
+
 TEST(StackFile, GivesEachSpecItsLine) {
   const auto specs =
       parse_stack_file("\xEF\xBB\xBF# ours\r\nspecs = [\r\n\t\"a+x\",\r\n\r\n  \"b ^c\",\r\n]\r\n", "s.toml");
