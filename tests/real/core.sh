@@ -1,11 +1,12 @@
 #!/bin/bash
 # Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
-# Usage: core.sh ROOT. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
+# Usage: core.sh ROOT [VERSION]. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
 # shellcheck disable=SC2317 # The checks are called by name.
 # shellcheck source=tests/real/checks.sh
 . "$(dirname "$0")/checks.sh"
 
-spec=(rocm amdgpu_target=gfx90a ^llvm+prebuilt)
+version=${2:-6.4.3}
+spec=("rocm@$version" amdgpu_target=gfx90a ^llvm+prebuilt)
 
 expect_targets() {
   local found
@@ -68,7 +69,7 @@ cmake_project() {
 }
 
 shape() {
-  expect "the version" "$(cat "$ROCM_PATH/.info/version")" 6.4.3
+  expect "the version" "$(cat "$ROCM_PATH/.info/version")" "$version"
   expect "the platform" "$(hipconfig --platform)" amd
   ls "$ROCM_PATH"/{bin/amdclang++,bin/rocm-smi,llvm/bin/clang++,include/hip/hip_runtime.h,lib/libamdhip64.so}
 }
@@ -100,7 +101,9 @@ foreign_environment() {
 }
 
 bare_clang() {
-  "$stack/bin/amdclang++" -x hip "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
+  local link=()
+  [[ $version != 5.* ]] || link=(--hip-link) # clang 17 links the runtime only when told to.
+  "$stack/bin/amdclang++" -x hip "${link[@]}" "$top/recipes/hip/gpu_hello.cpp" -o gpu_hello
   expect_program gpu_hello
 }
 
