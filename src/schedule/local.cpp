@@ -114,7 +114,7 @@ class Dispatcher {
       longest = std::max(longest, agenda_.remaining_path(*node) - share_done * demand.wall_seconds(with_.site.jobs));
     }
     const double seconds = std::max(longest, cpu_seconds / with_.site.jobs);
-    if (cpu_seconds > 0) with_.report({.kind = Event::Kind::forecast, .total = static_cast<std::uint64_t>(seconds)});
+    with_.report({.kind = Event::Kind::forecast, .total = static_cast<std::uint64_t>(seconds)});
   }
 
   const Facilities& with_;

@@ -105,6 +105,16 @@ TEST_F(Install, AMissingToolIsBuiltFromItsRecipe) {
   EXPECT_EQ(read_file(location_of(*this, "needy") / "result"), "frobbed\n");
 }
 
+TEST_F(Install, TheEstimateEndsWithTheLastMeasuredPackage) {
+  package("slow", "[build]\nsystem = \"copy\"\nfinish = [[\"sleep\", \"0.5\"]]\n[cost]\ncpu_seconds = 100000\n",
+          {{"file", ""}});
+  package("last", "depends = [\"slow\"]\n[build]\nsystem = \"copy\"\nfinish = [[\"sleep\", \"0.5\"]]\n",
+          {{"file", ""}});
+  const std::string progress = cairn({"install", "last"}).err;
+  EXPECT_THAT(progress, testing::ContainsRegex("slow@1.0: built in [0-9.]+s .about "));
+  EXPECT_THAT(progress, testing::ContainsRegex("last@1.0: built in [0-9.]+s\n"));
+}
+
 TEST_F(Install, AnUntestedVersionNeedsTheFlag) {
   write("repo/bold/recipe.toml",
         "summary = \"x\"\n[[versions]]\nversion = \"2\"\nuntested = true\n[build]\nsystem = \"bundle\"\n");
