@@ -139,12 +139,12 @@ added_target() {
   echo "ccache = \"$PWD/cache\"" >ccache.toml
   echo "stats_log = $PWD/cache/log" >cache/ccache.conf
   expect_compiles 2 first gfx90a
-  expect_compiles 2 first $both
-  expect_compiles 0 second $both
-  library=$(kernels location second $both)/lib/libkernels.so
+  expect_compiles 2 first "$both"
+  expect_compiles 0 second "$both"
+  library=$(kernels location second "$both")/lib/libkernels.so
   cp "$library" cached.so
   rm -r second # Its path is in the library's run path.
-  kernels install second $both "${recipe[@]}"
+  kernels install second "$both" "${recipe[@]}"
   cmp cached.so "$library"
 }
 
