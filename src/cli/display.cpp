@@ -57,7 +57,10 @@ std::string Display::absorb(const Event& event) {
     case Event::Kind::phase: {
       Activity& activity = activities_.try_emplace(event.subject, Activity{now}).first->second;
       activity = {activity.start, event.text};
-      return live_ ? "" : line;
+      if (live_) return "";
+      // Not on a package's last line, when the forecast still counts whatever it was expected to need beyond that.
+      if (event.text != "build" || !expected_end_ || *expected_end_ < now + 60) return line;
+      return fmt::format("{} (about {} to go)", line, format_duration(*expected_end_ - now));
     }
     case Event::Kind::progress:
       if (const auto found = activities_.find(event.subject); found != activities_.end()) {
@@ -68,8 +71,7 @@ std::string Display::absorb(const Event& event) {
     case Event::Kind::finished:
     case Event::Kind::failed:
       if (activities_.erase(event.subject) == 0 && event.text == "stopped") return "";
-      if (live_ || !expected_end_ || *expected_end_ < now + 60) return line;
-      return fmt::format("{} (about {} to go)", line, format_duration(*expected_end_ - now));
+      return line;
     case Event::Kind::forecast:
       expected_end_ = now + static_cast<double>(event.total);
       return "";

@@ -106,13 +106,14 @@ TEST_F(Install, AMissingToolIsBuiltFromItsRecipe) {
 }
 
 TEST_F(Install, TheEstimateEndsWithTheLastMeasuredPackage) {
-  package("slow", "[build]\nsystem = \"copy\"\nfinish = [[\"sleep\", \"0.5\"]]\n[cost]\ncpu_seconds = 100000\n",
-          {{"file", ""}});
-  package("last", "depends = [\"slow\"]\n[build]\nsystem = \"copy\"\nfinish = [[\"sleep\", \"0.5\"]]\n",
-          {{"file", ""}});
+  const std::string build = "[build]\nsystem = \"make\"\nprepare = [[\"sleep\", \"0.5\"]]\n";
+  const std::string makefile = "all:\ninstall:\n\tinstall -D Makefile $(PREFIX)/file\n";
+  package("slow", build + "[cost]\ncpu_seconds = 100000\n", {{"Makefile", makefile}});
+  package("last", "depends = [\"slow\"]\n" + build, {{"Makefile", makefile}});
   const std::string progress = cairn({"install", "last"}).err;
-  EXPECT_THAT(progress, testing::ContainsRegex("slow@1.0: built in [0-9.]+s .about "));
-  EXPECT_THAT(progress, testing::ContainsRegex("last@1.0: built in [0-9.]+s\n"));
+  EXPECT_THAT(progress, HasSubstr("slow@1.0: build (about "));
+  EXPECT_THAT(progress, testing::ContainsRegex("slow@1.0: built in [0-9.]+s\n"));
+  EXPECT_THAT(progress, HasSubstr("last@1.0: build\n"));
 }
 
 TEST_F(Install, AnUntestedVersionNeedsTheFlag) {
