@@ -45,6 +45,27 @@ void add_sections(DeviceCode& code, const ElfFile& file) {
   add_bundle(code, relocatable);
 }
 
+/// The code in a member such as `devicertl-amdgpu-gfx90a.o` of OpenMP's runtime: one of a set, from which the linker
+/// takes whichever fits.
+std::optional<CodeSizes> alternative_in(const ElfFile& member, const std::string& name) {
+  for (const Section& section : member.sections()) {
+    if (section.name != ".llvm.offloading" || !section.content) continue;
+    CodeSizes sizes = read_offload_binaries(*section.content);
+    if (sizes.size() == 1 && contains(name, sizes.begin()->first)) return sizes;
+  }
+  return std::nullopt;
+}
+
+void add_members(DeviceCode& code, const Descriptor& archive) {
+  CodeSizes alternatives;
+  ElfFile::for_each_member(archive, [&](const ElfFile& member, const std::string& name) {
+    const std::optional<CodeSizes> alternative = alternative_in(member, name);
+    if (!alternative) return add_sections(code, member);
+    for (const auto& [target, size] : *alternative) alternatives[target] += size;
+  });
+  add_bundle(code, alternatives);
+}
+
 void add_file(DeviceCode& code, const fs::path& path) {
   const Descriptor file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
   const FileSpan span(file);
@@ -58,7 +79,7 @@ void add_file(DeviceCode& code, const fs::path& path) {
     code.form = DeviceCode::Form::bundle;
     add_bundle(code, read_offload_binaries(span));
   } else if (start.starts_with("!<arch>\n")) {
-    ElfFile::for_each_member(file, [&](const ElfFile& member) { add_sections(code, member); });
+    add_members(code, file);
   } else if (const auto elf = start.starts_with("\177ELF") ? ElfFile::open(path) : std::nullopt) {
     const auto target = code_object_target(start);
     code.in_host_file = !target;

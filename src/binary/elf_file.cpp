@@ -173,16 +173,19 @@ std::optional<ElfFile> ElfFile::open(const fs::path& path) {
   return ElfFile(std::move(file), std::move(handle), span);
 }
 
-void ElfFile::for_each_member(const Descriptor& archive, const std::function<void(const ElfFile&)>& visit) {
+void ElfFile::for_each_member(const Descriptor& archive,
+                              const std::function<void(const ElfFile&, const std::string& name)>& visit) {
   const FileSpan span(archive);
   const Handle whole(from_libelf(begin_elf(archive.number())), elf_end);
   for (bool more = true; more;) {
     Handle member(begin_elf(archive.number(), whole.get()), elf_end);
     if (!member) return;
-    const auto size = static_cast<Bytes>(from_libelf(elf_getarhdr(member.get()))->ar_size);
+    const Elf_Arhdr* header = from_libelf(elf_getarhdr(member.get()));
+    const auto size = static_cast<Bytes>(header->ar_size);
+    const std::string name = header->ar_name;
     const FileSpan content = span.part(static_cast<Bytes>(elf_getbase(member.get())), size, "the static library");
     more = elf_next(member.get()) != ELF_C_NULL;
-    if (elf_kind(member.get()) == ELF_K_ELF) visit(ElfFile({}, std::move(member), content));
+    if (elf_kind(member.get()) == ELF_K_ELF) visit(ElfFile({}, std::move(member), content), name);
   }
 }
 

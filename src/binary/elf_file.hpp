@@ -60,7 +60,8 @@ class ElfFile {
   /// Nothing for a file of another kind.
   static std::optional<ElfFile> open(const fs::path& path);
   /// Visits the members of a static library that are ELF files.
-  static void for_each_member(const Descriptor& archive, const std::function<void(const ElfFile&)>& visit);
+  static void for_each_member(const Descriptor& archive,
+                              const std::function<void(const ElfFile&, const std::string& name)>& visit);
 
   Machine machine() const;
   /// Nothing unless the host's kind of loader handles it: not for objects, static programs or GPU code.

@@ -29,7 +29,9 @@ class DebuggingParts {
     };
     try {
       if (const auto object = ElfFile::open(file)) add(*object);
-      if (file.extension() == ".a") ElfFile::for_each_member(Descriptor::open(file, O_RDONLY), add);
+      if (file.extension() == ".a")
+        ElfFile::for_each_member(Descriptor::open(file, O_RDONLY),
+                                 [&](const ElfFile& member, const auto&) { add(member); });
     } catch (const Error&) {
       parts_.clear();  // In a file that cannot be understood, any byte may matter.
     }

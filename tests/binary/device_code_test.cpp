@@ -69,18 +69,30 @@ TEST_F(DeviceCodeReading, AnEmptyEntryIsNoCode) {
   EXPECT_EQ(code.bundles, (std::map<TargetIds, size_t>{{{}, 1}}));
 }
 
+std::string offload_binary(const std::string& triple, const std::string& arch) {
+  const std::string strings = std::string("triple\0arch\0", 12) + triple + '\0' + arch + '\0';
+  const size_t image = 104 + strings.size();
+  std::string bytes = "\x10\xff\x10\xad" + little_endian_bytes(1, 4);
+  const std::vector<size_t> fields = {image + 5, 32, 40, 0, 72, 2, image, 5, 104, 116, 111, 117 + triple.size()};
+  for (const size_t field : fields) bytes += little_endian_bytes(field, 8);
+  return bytes + strings + "image";
+}
+
+TEST_F(DeviceCodeReading, MembersNamedAfterTheirProcessorCountAsOneBundle) {
+  const std::map<std::string, std::string> members = {
+      {"rtl-gfx90a.o", "gfx90a"}, {"rtl-gfx942.o", "gfx942"}, {"solver.o", "gfx906"}};
+  for (const auto& [name, target] : members) {
+    compile_c(workspace, name, c_with_section(offload_binary("amdgcn-amd-amdhsa", target), ".llvm.offloading"));
+    ASSERT_EQ(workspace.run({"ar", "rc", "libk.a", name}).status, 0);
+  }
+  EXPECT_EQ(read_device_code(workspace.path("libk.a")).bundles,
+            (std::map<TargetIds, size_t>{{{"gfx906"}, 1}, {{"gfx90a", "gfx942"}, 1}}));
+}
+
 TEST_F(DeviceCodeReading, OffloadBinariesCountAsOneBundle) {
-  const auto binary = [](const std::string& triple, const std::string& arch) {
-    const std::string strings = std::string("triple\0arch\0", 12) + triple + '\0' + arch + '\0';
-    const size_t image = 104 + strings.size();
-    std::string bytes = "\x10\xff\x10\xad" + little_endian_bytes(1, 4);
-    const std::vector<size_t> fields = {image + 5, 32, 40, 0, 72, 2, image, 5, 104, 116, 111, 117 + triple.size()};
-    for (const size_t field : fields) bytes += little_endian_bytes(field, 8);
-    return bytes + strings + "image";
-  };
-  const std::string amd = binary("amdgcn-amd-amdhsa", "gfx90a:xnack+");
-  const std::string all =
-      joined_bundles({amd, binary("nvptx64-nvidia-cuda", "sm_90"), binary("amdgcn-amd-amdhsa", "gfx942")});
+  const std::string amd = offload_binary("amdgcn-amd-amdhsa", "gfx90a:xnack+");
+  const std::string all = joined_bundles(
+      {amd, offload_binary("nvptx64-nvidia-cuda", "sm_90"), offload_binary("amdgcn-amd-amdhsa", "gfx942")});
   const DeviceCode code = read_device_code(compile_c(workspace, "a.o", c_with_section(all, ".llvm.offloading")));
   EXPECT_EQ(code.sizes, (CodeSizes{{"gfx90a:xnack+", 5}, {"gfx942", 5}}));
   EXPECT_EQ(code.bundle_count(), 1);
