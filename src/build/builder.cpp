@@ -2,6 +2,7 @@
 
 #include "build/merge.hpp"
 #include "build/systems.hpp"
+#include "step/precompile.hpp"
 
 namespace cairn {
 namespace {
@@ -87,6 +88,7 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
   if (job_.recipe().system == "autotools" && !fs::exists(project / "configure")) {
     run_steps("prepare", {{"autoreconf", "--force", "--install"}}, project);
   }
+  store_precompile_rules(job_.recipe().precompile, stage_.control());
   stage_.mark("prepare", {stage_.source(), stage_.resources()});
 }
 

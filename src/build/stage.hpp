@@ -20,7 +20,7 @@ class Stage {
   static Stage of(const Node& node, const Site& site);
 
   const fs::path& directory() const { return directory_; }
-  fs::path source() const { return directory_ / "source"; }
+  fs::path source() const { return control().source(); }
   fs::path build() const { return directory_ / "build"; }
   fs::path resources() const { return directory_ / "resources"; }
   fs::path recipe_files() const { return directory_ / "recipe"; }

@@ -18,9 +18,14 @@ void merge_build_system(const TomlValue& value, Build& build) {
       .with_hint(nearest.empty() ? "the systems are " + join(systems, ", ") : nearest);
 }
 
+PrecompileRule read_precompile_table(const TomlValue& table) {
+  table.allow_only({"sources", "headers"});
+  return {table.at("sources").strings(), table.at("headers").strings()};
+}
+
 void merge_build_table(const TomlValue& table, Build& build) {
-  table.allow_only(
-      {"system", "args", "subdir", "in_source", "fortran", "tools", "patches", "env", "prepare", "finish", "copy"});
+  table.allow_only({"system", "args", "subdir", "in_source", "fortran", "tools", "patches", "env", "prepare", "finish",
+                    "copy", "precompile"});
   if (const TomlValue* system = table.find("system")) merge_build_system(*system, build);
   if (const TomlValue* subdir = table.find("subdir")) build.subdir = read_inner_path(*subdir);
   table.read("args", build.args);
@@ -32,6 +37,7 @@ void merge_build_table(const TomlValue& table, Build& build) {
   table.read("copy", build.copy);
   read_steps(table, "prepare", build.prepare);
   read_steps(table, "finish", build.finish);
+  for (const TomlValue& rule : table.list_at("precompile")) build.precompile.push_back(read_precompile_table(rule));
 }
 
 void merge_resource_table(const TomlValue& table, std::vector<Resource>& resources) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "step/precompile_rule.hpp"
 
 namespace cairn {
 
@@ -65,6 +66,7 @@ struct Build {
   Steps prepare;   ///< In the source, after patching.
   Steps finish;    ///< In the prefix, after installing.
   StringMap copy;  ///< For `copy`: from a path in the source or a resource, to a path in the prefix.
+  std::vector<PrecompileRule> precompile;
   bool in_source = false;
   bool fortran = false;
 

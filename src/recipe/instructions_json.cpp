@@ -49,6 +49,11 @@ void each_member(const Waiver*, auto&& member) {
   member("reason", &Waiver::reason);
 }
 
+void each_member(const PrecompileRule*, auto&& member) {
+  member("sources", &PrecompileRule::sources);
+  member("headers", &PrecompileRule::headers);
+}
+
 void each_member(const Build*, auto&& member) {
   member("system", &Build::system);
   member("subdir", &Build::subdir);
@@ -59,6 +64,7 @@ void each_member(const Build*, auto&& member) {
   member("prepare", &Build::prepare);
   member("finish", &Build::finish);
   member("copy", &Build::copy);
+  member("precompile", &Build::precompile);
   member("in_source", &Build::in_source);
   member("fortran", &Build::fortran);
 }

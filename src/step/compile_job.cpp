@@ -1,11 +1,13 @@
 #include "step/compile_job.hpp"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "step/ccache.hpp"
 #include "step/offload.hpp"
+#include "step/precompile.hpp"
 
 namespace cairn {
 namespace {
@@ -41,18 +43,36 @@ std::map<fs::path, fs::path> relative_names(const Control& control) {
   return aliases;
 }
 
-Outcome compile(const CompilerCall& given, const Control& control, const Environment& environment) {
+/// One run of the compiler, with whatever spares it work.
+Outcome compile_once(const CompilerCall& given, const Control& control, const Environment& environment) {
   const std::string ccache = value_of(environment, Control::ccache_variable);
   const auto aliases = relative_names(control);
-  const auto execute = [&](const CompilerCall& call) {
-    const Invocation plain{.argv = call.words, .environment = environment, .attached = true};
+  const auto execute = [&](const CompilerCall& call, bool attached) {
+    const Invocation plain{.argv = call.with_aliases(aliases).words, .environment = environment, .attached = attached};
     return run(ccache.empty() ? plain : through_ccache(ccache, plain, aliases));
   };
-  const CompilerCall call = given.with_aliases(aliases);
-  if (!is_hip_compile(call)) return execute(call);
+  const std::optional<fs::path> header = precompiled_header_for(given, control, environment);
+  if (!header) return execute(given, true);
+
+  Outcome outcome =
+      execute(given.with({"--include=" + header->lexically_relative(fs::current_path()).string()}), false);
+  if (outcome.ok()) {
+    fmt::print(stderr, "{}", outcome.output);
+    return outcome;
+  }
+  // A source's own names may clash with those of a header that it never asked for.
+  fmt::print(stderr, "cairn: compiling {} without its precompiled header\n", given.output().string());
+  return execute(given, true);
+}
+
+Outcome compile(const CompilerCall& call, const Control& control, const Environment& environment) {
+  const auto once = [&](const CompilerCall& part) { return compile_once(part, control, environment); };
+  if (!is_hip_compile(call)) return once(call);
 
   const CompilerCall fixed = with_fixed_unit_id(call, fs::absolute(call.output()).lexically_relative(control.stage));
-  return ccache.empty() ? execute(fixed) : compile_per_target(fixed, environment, execute);
+  // A cached object and a precompiled header are each for the host or for one GPU target.
+  const bool apart = environment.contains(Control::ccache_variable) || !headers_to_precompile(call, control).empty();
+  return apart ? compile_per_target(fixed, environment, once) : once(fixed);
 }
 
 }  // namespace

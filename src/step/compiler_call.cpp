@@ -8,6 +8,12 @@ bool CompilerCall::has(const std::string& glob) const {
   return std::ranges::any_of(words, [&](const std::string& word) { return glob_matches(glob, word); });
 }
 
+bool CompilerCall::is_clang() const { return contains(fs::path(words[0]).filename().string(), "clang"); }
+
+bool CompilerCall::is_hip() const {
+  return contains(join(words, " ") + " ", " -x hip ") || has("-xhip") || has("*.hip");
+}
+
 std::optional<JobKind> CompilerCall::kind() const {
   if (has("-E") || has("-M") || has("-MM") || has("-###")) return std::nullopt;
   if (has("-c") || has("-S")) return JobKind::compile;

@@ -13,6 +13,8 @@ struct CompilerCall {
   Strings words;
 
   bool has(const std::string& glob) const;
+  bool is_clang() const;
+  bool is_hip() const;
   /// Nothing for a call that only asks a question or preprocesses.
   std::optional<JobKind> kind() const;
   /// What `-o` names; empty without it.

@@ -27,6 +27,9 @@ struct Control {
   fs::path originals() const { return directory() / "originals"; }
   /// For each dependency, a link to its prefix.
   fs::path inputs() const { return stage / "inputs"; }
+  fs::path source() const { return stage / "source"; }
+  /// The recipe's rules for precompiled headers, and the headers made by them.
+  fs::path precompiled() const { return directory() / "precompiled"; }
   /// FIFOs. With one for each direction the pool sees every slot come back, and can give it to another package.
   fs::path offered_slots() const { return directory() / "offered"; }
   fs::path returned_slots() const { return directory() / "returned"; }

@@ -32,12 +32,10 @@ CompilerCall bundler_call(const CompilerCall& call, const Environment& environme
 }  // namespace
 
 bool is_hip_compile(const CompilerCall& call) {
-  const bool hip = contains(join(call.words, " ") + " ", " -x hip ") || call.has("-xhip") || call.has("*.hip");
   const Strings other_pipelines = {"-fgpu-rdc",         "--offload-new-driver", "--*-device-only", "--*-host-only",
                                    "-emit-llvm",        "-save-temps*",         "--save-temps*",   "-cuid=*",
                                    "--amdgpu-target=*", "--cuda-gpu-arch=*",    "*amdgcnspirv*"};
-  return hip && call.has("-c") && !call.output().empty() &&
-         contains(fs::path(call.words[0]).filename().string(), "clang") && call.has("--offload-arch=*") &&
+  return call.is_hip() && call.has("-c") && !call.output().empty() && call.is_clang() && call.has("--offload-arch=*") &&
          call.without(other_pipelines).words == call.words;
 }
 

@@ -1,0 +1,91 @@
+#include "step/precompile.hpp"
+
+#include <fmt/format.h>
+
+namespace cairn {
+namespace {
+
+/// It has two lines for each rule: the globs, and the headers.
+fs::path rules_file(const Control& control) { return control.precompiled() / "rules"; }
+
+std::string cxx_source_of(const CompilerCall& call) {
+  const CompilerCall operands = call.without({"-*"}, {"-o", "-MF", "-MT", "-MQ"});
+  for (const std::string& word : operands.words) {
+    if (any_glob_matches({"*.cpp", "*.cc", "*.cxx", "*.hip"}, word)) return word;
+  }
+  return "";
+}
+
+/// Without what is particular to one source. After -Xclang stands a HIP source's own device code; should clang miss
+/// another such option in a precompiled header, it refuses the header.
+CompilerCall shared_flags(const CompilerCall& call) {
+  CompilerCall flags = call.without({"-c", "-MD", "-MMD", "-MP", "-cuid=*"}, {"-o", "-MF", "-MT", "-MQ", "-Xclang"});
+  std::erase(flags.words, cxx_source_of(call));
+  return flags;
+}
+
+/// Each directory of a project has include paths of its own. To tell those apart would leave little to share.
+fs::path header_path(const std::string& includes, const CompilerCall& call, const Control& control) {
+  const CompilerCall flags = shared_flags(call).without({"-I*", "-isystem*"}, {"-I", "-isystem"});
+  return control.precompiled() / fmt::format("{:016x}.h", std::hash<std::string>()(includes + join(flags.words, " ")));
+}
+
+/// clang refuses a precompiled header whose source has changed its time, so whoever writes one gives it the same.
+void write_header(const fs::path& header, const std::string& includes, const Control& control) {
+  const fs::path draft = temporary_sibling(header);
+  write_file(draft, includes);
+  fs::last_write_time(draft, fs::last_write_time(rules_file(control)));
+  fs::rename(draft, header);
+}
+
+CompilerCall precompiling_call(const CompilerCall& call, const Control& control) {
+  CompilerCall flags = shared_flags(call).with({fmt::format("-fmacro-prefix-map={}=.", control.stage.string())});
+  // Otherwise clang instantiates the headers' templates anew for every source.
+  if (call.is_clang()) flags = flags.with({"-fpch-instantiate-templates"});
+  // The driver knows no HIP headers, so it is told to stop after the front end, and that what to write.
+  return flags.with(call.is_hip() ? Strings{"-S", "-emit-llvm", "-Xclang", "-emit-pch", "-x", "hip"}
+                                  : Strings{"-x", "c++-header"});
+}
+
+}  // namespace
+
+void store_precompile_rules(const std::vector<PrecompileRule>& rules, const Control& control) {
+  std::string text;
+  for (const auto& [sources, headers] : rules) text += join(sources, "\t") + "\n" + join(headers, "\t") + "\n";
+  write_file(rules_file(control), text);
+}
+
+Strings headers_to_precompile(const CompilerCall& call, const Control& control) {
+  const std::string given = cxx_source_of(call);
+  const fs::path source = (fs::current_path() / given).lexically_normal();
+  if (given.empty() || !is_within(source, control.source())) return {};
+
+  const Strings lines = lines_of(read_file_if_present(rules_file(control)).value_or(""));
+  Strings headers;
+  for (size_t line = 0; line + 1 < lines.size(); line += 2) {
+    if (!any_glob_matches(split(lines[line], "\t"), source.lexically_relative(control.source()))) continue;
+    for (const std::string& header : split(lines[line + 1], "\t")) headers.push_back(header);
+  }
+  return headers;
+}
+
+std::optional<fs::path> precompiled_header_for(const CompilerCall& call, const Control& control,
+                                               const Environment& environment) {
+  std::string includes;
+  for (const std::string& name : headers_to_precompile(call, control)) includes += fmt::format("#include <{}>\n", name);
+  if (includes.empty() || (call.is_hip() && !call.has("--offload-*-only"))) return std::nullopt;
+
+  const fs::path header = header_path(includes, call, control);
+  // GCC and clang both look for this name beside a header that the command line includes.
+  const fs::path precompiled = header.string() + ".gch";
+  if (fs::exists(header) && fs::exists(precompiled)) return header;
+
+  // All the compiles that miss it at one moment make it. That is as quick as waiting for one, and needs no lock.
+  write_header(header, includes, control);
+  const fs::path draft = temporary_sibling(precompiled);
+  if (!run({precompiling_call(call, control).with({header, "-o", draft}).words, environment}).ok()) return std::nullopt;
+  fs::rename(draft, precompiled);
+  return header;
+}
+
+}  // namespace cairn

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/text.hpp"
+
+namespace cairn {
+
+/// Headers that a recipe wants parsed once, for all the C++ and HIP sources that match.
+struct PrecompileRule {
+  Strings sources;  ///< Globs over paths within the source tree.
+  Strings headers;  ///< As they would stand between angle brackets.
+};
+
+}  // namespace cairn
