@@ -1,11 +1,11 @@
 #!/bin/bash
 # Builds the tested libraries and tools of ROCm into ROOT, and uses them. It needs no GPU, but takes hours.
-# Usage: components.sh ROOT. CAIRN names the tool.
+# Usage: components.sh ROOT. CAIRN names the tool; LLVM_SPEC names a compiler other than llvm+prebuilt.
 # shellcheck disable=SC2317 # The checks are called by name.
 # shellcheck source=tests/real/checks.sh
 . "$(dirname "$0")/checks.sh"
 
-full=(rocm+libs+opencl+tools amdgpu_target=gfx90a ^llvm+prebuilt)
+full=(rocm+libs+opencl+tools amdgpu_target=gfx90a "^${LLVM_SPEC:-llvm+prebuilt}")
 
 in_full() { cairn run "${full[@]}" -- "$@"; }
 

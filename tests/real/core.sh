@@ -1,12 +1,13 @@
 #!/bin/bash
 # Builds the HIP core of ROCm into ROOT, unless it is there, and uses it as a newcomer would. It needs no GPU.
-# Usage: core.sh ROOT [VERSION]. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl.
+# Usage: core.sh ROOT [VERSION]. CAIRN names the tool; MODULECMD names Environment Modules' modulecmd.tcl;
+# LLVM_SPEC names a compiler other than llvm+prebuilt.
 # shellcheck disable=SC2317 # The checks are called by name.
 # shellcheck source=tests/real/checks.sh
 . "$(dirname "$0")/checks.sh"
 
 version=${2:-6.4.3}
-spec=("rocm@$version" amdgpu_target=gfx90a ^llvm+prebuilt)
+spec=("rocm@$version" amdgpu_target=gfx90a "^${LLVM_SPEC:-llvm+prebuilt}")
 
 expect_targets() {
   local found
