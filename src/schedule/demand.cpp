@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace cairn {
 namespace {
@@ -13,6 +14,20 @@ fs::path measurements_file(const Node& node, const Site& site) {
   return site.root / "logs/measured" /
          fmt::format("{}-{}-{}-{}.json", node.name, node.version.str(), node.instructions.build.system,
                      node.gpu_targets.size());
+}
+
+/// These are hints: a file that is damaged, or of another format, is as good as none.
+std::optional<Demand> remembered_demand(const Node& node, const Site& site) {
+  const Json file = Json::parse(read_file_if_present(measurements_file(node, site)).value_or(""), nullptr, false);
+  if (!file.is_object() || file.value("format", 0) != 1) return std::nullopt;
+  return Demand{file.value("cpu_seconds", 0.0),
+                file.value("serial_seconds", 0.0),
+                {from_megabytes(file.value("compile_mb", 0.0)), from_megabytes(file.value("link_mb", 0.0))}};
+}
+
+/// Another choice of variants or a warm compiler cache may have spared the largest job, so sizes only grow.
+JobSizes larger_sizes(const JobSizes& a, const JobSizes& b) {
+  return {std::max(a.compile, b.compile), std::max(a.link, b.link)};
 }
 
 }  // namespace
@@ -35,18 +50,22 @@ Demand expected_demand(const Node& node, const Site& site) {
                 from_megabytes(cost.stage_mb + further * cost.target_code_mb),
                 from_megabytes(cost.install_mb + further * cost.target_code_mb)};
 
-  // These are hints: a file that is damaged, or of another format, is as good as none.
-  const Json measured = Json::parse(read_file_if_present(measurements_file(node, site)).value_or(""), nullptr, false);
-  if (!measured.is_object() || measured.value("format", 0) != 1) return demand;
-  demand.cpu_seconds = measured.value("cpu_seconds", 0.0);
-  demand.serial_seconds = measured.value("serial_seconds", 0.0);
-  // Another choice of variants or a warm compiler cache may have spared the largest job, so sizes only grow.
-  demand.sizes.compile = std::max(demand.sizes.compile, from_megabytes(measured.value("compile_mb", 0.0)));
-  demand.sizes.link = std::max(demand.sizes.link, from_megabytes(measured.value("link_mb", 0.0)));
+  if (const std::optional<Demand> earlier = remembered_demand(node, site)) {
+    demand.cpu_seconds = earlier->cpu_seconds;
+    demand.serial_seconds = earlier->serial_seconds;
+    demand.sizes = larger_sizes(demand.sizes, earlier->sizes);
+  }
   return demand;
 }
 
-void remember_demand(const Node& node, const Site& site, const Demand& measured) {
+void remember_demand(const Node& node, const Site& site, Demand measured) {
+  measured.sizes = larger_sizes(measured.sizes, remembered_demand(node, site).value_or(Demand{}).sizes);
+  // The next build may miss the cache, and Slurm's time limits are drawn from these figures.
+  if (!site.ccache.empty()) {
+    const Demand expected = expected_demand(node, site);
+    measured.cpu_seconds = std::max(measured.cpu_seconds, expected.cpu_seconds);
+    measured.serial_seconds = std::max(measured.serial_seconds, expected.serial_seconds);
+  }
   Json document = {{"format", 1}};
   document.update(demand_to_json(measured));
   write_file(measurements_file(node, site), json_text(document));

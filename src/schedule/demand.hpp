@@ -26,7 +26,7 @@ struct Demand {
 Demand expected_demand(const Node& node, const Site& site);
 
 /// Keeps a whole build's measurements for the next one.
-void remember_demand(const Node& node, const Site& site, const Demand& measured);
+void remember_demand(const Node& node, const Site& site, Demand measured);
 
 /// In the keys and units of a recipe's `[cost]`.
 Json demand_to_json(const Demand& demand);
