@@ -31,8 +31,8 @@ marked_ranges() {
 
 check "install ${full[*]}" cairn install "${full[@]}"
 check "its programs build and start" cairn test "${full[@]}"
-for library in rocrand=roc::rocrand rocfft=roc::rocfft hipfft=hip::hipfft rocblas=roc::rocblas; do
-  check "CMake finds ${library%=*}" found_by_cmake "${library%=*}" "${library#*=}"
+for target in roc::rocrand roc::rocfft hip::hipfft roc::rocsparse roc::rocblas; do
+  check "CMake finds ${target#*::}" found_by_cmake "${target#*::}" "$target"
 done
 check "the OpenCL loader finds the stack's runtime" opencl_platform
 check "ROCTX counts nested ranges" marked_ranges
