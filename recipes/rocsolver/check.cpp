@@ -6,6 +6,9 @@
 #include <rocsolver/rocsolver.h>
 
 int main() {
+  // Before it looks at its arguments, this answers "not implemented" if rocSPARSE is out of reach.
+  if (rocsolver_create_rfinfo(nullptr, nullptr) != rocblas_status_invalid_handle) return 1;
+
   int devices = 0;
   if (hipGetDeviceCount(&devices) == hipErrorNoDevice) return 77;
 

@@ -31,7 +31,7 @@ marked_ranges() {
 
 check "install ${full[*]}" cairn install "${full[@]}"
 check "its programs build and start" cairn test "${full[@]}"
-for target in roc::rocrand roc::rocfft hip::hipfft roc::rocsparse roc::rocblas; do
+for target in roc::rocrand roc::rocfft hip::hipfft roc::rocsparse roc::rocblas roc::rocsolver; do
   check "CMake finds ${target#*::}" found_by_cmake "${target#*::}" "$target"
 done
 check "the OpenCL loader finds the stack's runtime" opencl_platform
