@@ -1,6 +1,7 @@
 #include "support/workspace.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/utsname.h>
 
 #include "base/hash.hpp"
 
@@ -29,6 +30,10 @@ std::string error_from(const std::function<void()>& action) {
 Workspace::Workspace() {
   for (const char* name : {"home", "repo", "sys"}) make_directories(path(name));
   environment = {{"PATH", system_path}, {"HOME", path("home")}, {"CAIRN_SYSFS", path("sys")}, {"CAIRN_OFFLINE", "1"}};
+  // Where the CPU is newer than the compiler, every plan for the host's own target would come with a note.
+  utsname system{};
+  uname(&system);
+  write("home/.config/cairn/config.toml", fmt::format("packages.all.prefer = [\"target={}\"]\n", system.machine));
 }
 
 fs::path Workspace::path(const fs::path& relative) const {
