@@ -5,9 +5,12 @@
 
 namespace cairn {
 
-/// A host whose PATH holds only what a test puts into bin/.
+/// A host without configuration, whose PATH holds only what a test puts into bin/.
 struct SampleHost : Workspace {
-  SampleHost() { environment["PATH"] = path("bin"); }
+  SampleHost() {
+    environment["PATH"] = path("bin");
+    remove_tree(path("home/.config"));
+  }
 
   fs::path program(const fs::path& file, const std::string& output) const {
     return write(file, "#!/bin/sh\necho " + shell_quote(output) + "\n", 0755);
