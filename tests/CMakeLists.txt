@@ -1,10 +1,11 @@
 find_package(GTest REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS SSL)
 find_package(rapidcheck REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(cairn_test_support STATIC ${support})
 target_include_directories(cairn_test_support PUBLIC .)
-target_link_libraries(cairn_test_support PUBLIC cairn_core GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(cairn_test_support PUBLIC cairn_core GTest::gmock GTest::gtest_main OpenSSL::SSL rapidcheck)
 target_compile_definitions(cairn_test_support PRIVATE CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(cairn_test_support PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 

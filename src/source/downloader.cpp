@@ -102,7 +102,14 @@ bool Downloader::transfer(const std::string& url, Sink& sink) {
     if (result.kind == Kind::refused || failures >= patience_.attempts) {
       throw failure("{}", redact_urls(result.cause)).at({redact_urls(url)});
     }
-    if (failures > 0) pause_unless_stopped(patience_.pause * (1 << (failures - 1)), stop_);
+    if (result.retry_after > patience_.longest_pause) {
+      throw failure("{}, and asks to wait {}", result.cause,
+                    format_duration(static_cast<double>(result.retry_after.count())))
+          .at({redact_urls(url)});
+    }
+    if (failures == 0) continue;
+    pause_unless_stopped(
+        std::max<std::chrono::milliseconds>(patience_.pause * (1 << (failures - 1)), result.retry_after), stop_);
   }
 }
 

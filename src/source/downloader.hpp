@@ -14,11 +14,13 @@
 
 namespace cairn {
 
+/// A centre's proxy may scan a whole file before it passes on the first byte, and a forge takes minutes to pack LLVM.
 struct DownloadPatience {
-  std::chrono::milliseconds connect{5000};
-  std::chrono::milliseconds stall{20000};  ///< The longest time without a byte.
-  std::chrono::milliseconds pause{500};    ///< Before the first retry; it doubles.
-  int attempts = 3;                        ///< In a row without progress.
+  std::chrono::milliseconds connect = std::chrono::minutes(1);
+  std::chrono::milliseconds stall = std::chrono::minutes(10);          ///< The longest time without a byte.
+  std::chrono::milliseconds pause = std::chrono::seconds(1);           ///< Before the first retry; it doubles.
+  std::chrono::milliseconds longest_pause = std::chrono::minutes(10);  ///< That a server may ask for.
+  int attempts = 5;                                                    ///< In a row without progress.
 };
 
 /// `total` is zero if the server does not tell.

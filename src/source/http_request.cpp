@@ -1,6 +1,8 @@
 #include "source/http_request.hpp"
 
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <exception>
 #include <memory>
 
@@ -23,12 +25,24 @@ std::string first_set(const Environment& environment, std::initializer_list<cons
 /// A libcurl that ships with cairn knows only where the machine that built it kept its certificates.
 std::string certificate_bundle(const Environment& environment) {
   if (std::string chosen = first_set(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}); !chosen.empty()) return chosen;
-  for (const char* usual :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+  for (const char* usual : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                            "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem"}) {
     if (::access(usual, R_OK) == 0) return usual;
   }
   return {};
 }
+
+/// The header gives seconds or a date. libcurl reads it itself only from 7.66, which RHEL 8 lacks.
+std::chrono::seconds delay_in(const std::string& retry_after) {
+  std::time_t seconds = 0;
+  const char* end = retry_after.data() + retry_after.size();
+  if (std::from_chars(retry_after.data(), end, seconds).ptr != end) {
+    seconds = libcurl().getdate(retry_after.c_str(), nullptr) - std::time(nullptr);
+  }
+  return std::chrono::seconds(std::clamp<std::time_t>(seconds, 0, std::numeric_limits<int>::max()));
+}
+
+bool may_pass(long status) { return status == 408 || status == 429 || status >= 500; }
 
 class CurlTransfer {
  public:
@@ -43,9 +57,10 @@ class CurlTransfer {
     if (thrown_) std::rethrow_exception(thrown_);
     if (request_.stop.stop_requested()) throw failure("the download was stopped");
     if (const long tunnel = number(CURLINFO_HTTP_CONNECTCODE); code != CURLE_OK && tunnel >= 300) {
-      return {Kind::unreachable, fmt::format("the proxy answers with HTTP status {}", tunnel)};
+      return {may_pass(tunnel) ? Kind::interrupted : Kind::unreachable,
+              fmt::format("the proxy answers with HTTP status {}", tunnel), retry_after_};
     }
-    if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR) return judge_status(number(CURLINFO_RESPONSE_CODE));
+    if (code == CURLE_OK || is_refusal()) return judge_status(number(CURLINFO_RESPONSE_CODE));
     return judge_failure(code);
   }
 
@@ -64,16 +79,20 @@ class CurlTransfer {
     return value;
   }
 
+  /// Not CURLOPT_FAILONERROR, with which libcurl before 7.75 stops ahead of the headers.
+  bool is_refusal() const { return number(CURLINFO_RESPONSE_CODE) >= 400; }
+
   void describe_request() {
     set(CURLOPT_URL, request_.url.c_str());
     set(CURLOPT_USERAGENT, ("cairn/" + std::string(cairn_version())).c_str());
     set(CURLOPT_RESUME_FROM_LARGE, static_cast<curl_off_t>(request_.offset));
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, 10L);
-    set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request_.connect_limit.count()));
     set(CURLOPT_ERRORBUFFER, message_.data());
+    set(CURLOPT_HEADERFUNCTION, &CurlTransfer::on_header);
+    set(CURLOPT_HEADERDATA, this);
     set(CURLOPT_WRITEFUNCTION, &CurlTransfer::on_bytes);
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_XFERINFOFUNCTION, &CurlTransfer::on_tick);
@@ -91,13 +110,25 @@ class CurlTransfer {
     set(CURLOPT_PROXY, proxy.c_str());
     set(CURLOPT_NOPROXY, first_set(environment, {"no_proxy", "NO_PROXY"}).c_str());
     const std::string bundle = certificate_bundle(environment);
-    if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
+    for (const CURLoption option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) {
+      if (!bundle.empty()) set(option, bundle.c_str());
+    }
     const std::string directory = value_of(environment, "SSL_CERT_DIR");
     if (!directory.empty()) set(CURLOPT_CAPATH, directory.c_str());
   }
 
+  static size_t on_header(char* bytes, size_t /*size*/, size_t count, void* context) {
+    auto& self = *static_cast<CurlTransfer*>(context);
+    constexpr std::string_view name = "retry-after:";
+    const std::string line = lower({bytes, count});
+    if (line.starts_with(name)) self.retry_after_ = delay_in(std::string(trim(line.substr(name.size()))));
+    self.last_byte_ = Clock::now();
+    return count;
+  }
+
   static size_t on_bytes(char* bytes, size_t /*size*/, size_t count, void* context) {
     auto& self = *static_cast<CurlTransfer*>(context);
+    if (self.is_refusal()) return 0;
     curl_off_t length = -1;
     libcurl().easy_getinfo(self.handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     try {
@@ -115,12 +146,12 @@ class CurlTransfer {
     return self.request_.stop.stop_requested() || Clock::now() - self.last_byte_ > self.request_.stall_limit;
   }
 
-  static HttpResult judge_status(long status) {
+  HttpResult judge_status(long status) const {
     if (status >= 200 && status < 300) return {};
     const std::string cause = fmt::format("the server answers with HTTP status {}", status);
     if (status == 404 || status == 410) return {Kind::missing, cause};
     if (status == 416) return {Kind::cannot_resume, cause};
-    return {status == 408 || status == 429 || status >= 500 ? Kind::interrupted : Kind::refused, cause};
+    return {may_pass(status) ? Kind::interrupted : Kind::refused, cause, retry_after_};
   }
 
   HttpResult judge_failure(CURLcode code) const {
@@ -154,6 +185,7 @@ class CurlTransfer {
   std::array<char, CURL_ERROR_SIZE> message_{};
   std::unique_ptr<CURL, void (*)(CURL*)> handle_{libcurl().easy_init(), libcurl().easy_cleanup};
   std::exception_ptr thrown_;
+  std::chrono::seconds retry_after_{0};
   Clock::time_point last_byte_ = Clock::now();
 };
 

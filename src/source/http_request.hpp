@@ -35,6 +35,7 @@ struct HttpResult {
 
   Kind kind = Kind::complete;
   std::string cause;
+  std::chrono::seconds retry_after{0};  ///< What the server asks for.
 };
 
 /// `environment` names the proxies and the certificates.

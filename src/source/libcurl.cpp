@@ -26,7 +26,8 @@ Libcurl open_libcurl() {
   const decltype(&curl_global_init) start = symbol("curl_global_init");
   if (start(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw failure("libcurl cannot start");
   return {symbol("curl_easy_init"),    symbol("curl_easy_setopt"),   symbol("curl_easy_perform"),
-          symbol("curl_easy_getinfo"), symbol("curl_easy_strerror"), symbol("curl_easy_cleanup")};
+          symbol("curl_easy_getinfo"), symbol("curl_easy_strerror"), symbol("curl_easy_cleanup"),
+          symbol("curl_getdate")};
 }
 
 }  // namespace

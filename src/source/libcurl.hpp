@@ -13,6 +13,7 @@ struct Libcurl {
   decltype(&curl_easy_getinfo) easy_getinfo;
   decltype(&curl_easy_strerror) easy_strerror;
   decltype(&curl_easy_cleanup) easy_cleanup;
+  decltype(&curl_getdate) getdate;
 };
 
 const Libcurl& libcurl();

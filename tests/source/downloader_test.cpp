@@ -1,7 +1,9 @@
 #include "source/downloader.hpp"
 
 #include <atomic>
+#include <future>
 
+#include <fmt/chrono.h>
 #include <gmock/gmock.h>
 
 #include "source/url.hpp"
@@ -77,6 +79,58 @@ TEST_F(Download, RetriesABusyServer) {
   std::atomic<int> asked = 0;
   const HttpServer server([&](const ServedRequest&) { return ServedReply{++asked < 3 ? 503 : 200, served_digits}; });
   EXPECT_EQ(downloader.read(server.url("a")), served_digits);
+}
+
+TEST_F(Download, WaitsAsLongAsTheServerAsks) {
+  // It refuses whoever comes back early, and the client's own pauses add up to a few milliseconds.
+  const std::time_t opens = std::time(nullptr) + 2;
+  const auto answer = [&](const std::string& header) {
+    const HttpServer server([&](const ServedRequest&) {
+      return std::time(nullptr) < opens ? ServedReply{429, "busy", {header}} : ServedReply{.body = served_digits};
+    });
+    return Downloader({}, {.pause = 1ms}).read(server.url("a"));
+  };
+  auto by_date =
+      std::async(std::launch::async, answer, fmt::format("Retry-After: {:%a, %d %b %Y %T} GMT", fmt::gmtime(opens)));
+  EXPECT_EQ(answer("retry-after: 2"), served_digits);
+  EXPECT_EQ(by_date.get(), served_digits);
+}
+
+TEST_F(Download, DoesNotWaitForHours) {
+  const HttpServer server(always_reply({503, "", {"Retry-After: 7200"}}));
+  EXPECT_EQ(error_from([&] { downloader.read(server.url("a")); }),
+            "error: " + server.url("a") + ": the server answers with HTTP status 503, and asks to wait " +
+                format_duration(7200));
+  EXPECT_EQ(server.requests().size(), 1U);
+}
+
+struct SecureDownload : Download {
+  void SetUp() override {
+    if (!host_has("openssl")) GTEST_SKIP() << "needs openssl";
+    certificate = make_certificate(space.path("certificate.pem"));
+  }
+
+  fs::path certificate;
+};
+
+TEST_F(SecureDownload, FollowsARedirectThroughAProxyAndResumes) {
+  const HttpServer storage(always_reply({.body = served_digits, .cut_after = 4}), certificate);
+  const HttpServer forge(always_reply({302, "moved", {"Location: " + storage.url("a")}}), certificate);
+  std::atomic<int> asked = 0;
+  const HttpServer proxy([&](const ServedRequest&) { return ServedReply{++asked == 1 ? 503 : 200}; });
+  Downloader proxied({{"https_proxy", proxy.url()}, {"SSL_CERT_FILE", certificate}}, {.pause = 1ms});
+
+  ASSERT_TRUE(proxied.download(forge.url("old"), file));
+  EXPECT_EQ(read_file(file), served_digits);
+  EXPECT_THAT(offsets_asked_of(storage), ElementsAre(0, 4, 8));
+  EXPECT_EQ(proxy.requests().size(), 1 + forge.requests().size() + storage.requests().size());
+}
+
+TEST_F(SecureDownload, RefusesAnUnknownCertificate) {
+  const HttpServer server(always_reply({.body = served_digits}), certificate);
+  Downloader wary(Environment{{"SSL_CERT_FILE", make_certificate(space.path("other.pem"))}});
+  EXPECT_THAT(error_from([&] { wary.read(server.url("a")); }), HasSubstr("certificate"));
+  EXPECT_TRUE(server.requests().empty());
 }
 
 TEST_F(Download, SendsCredentialsButNeverShowsThem) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -9,6 +10,8 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+
+struct ssl_ctx_st;
 
 namespace cairn {
 
@@ -27,12 +30,17 @@ struct ServedReply {
   bool stall = false;               ///< Then keeps the connection open until the client gives up.
 };
 
-/// A web server on a free loopback port, for as long as it lives. Each connection has a thread of its own.
+/// A key and a certificate for 127.0.0.1 that signs itself, as one PEM file. Making it needs openssl.
+fs::path make_certificate(const fs::path& file);
+
+/// A web server on a free loopback port, for as long as it lives. Each connection has a thread of its own. It answers
+/// CONNECT with a tunnel to that loopback port, unless the handler refuses.
 class HttpServer {
  public:
   using Handler = std::function<ServedReply(const ServedRequest&)>;
 
-  explicit HttpServer(Handler handler);
+  /// With a certificate, it speaks HTTPS.
+  explicit HttpServer(Handler handler, const fs::path& certificate = {});
   /// Serves the files under a directory.
   explicit HttpServer(const fs::path& directory);
   ~HttpServer();
@@ -43,9 +51,10 @@ class HttpServer {
   std::vector<ServedRequest> requests() const;
 
  private:
-  void answer(const Descriptor& connection);
+  void answer(const Descriptor& socket);
 
   Handler handler_;
+  std::shared_ptr<ssl_ctx_st> tls_;
   Descriptor listener_;
   int port_ = 0;
   mutable std::mutex mutex_;
