@@ -16,7 +16,7 @@ std::string package_url(const Node& node) {
 /// Nothing for a source that a package client finds by name.
 std::string download_location(const Source& source) {
   if (source.kind == Source::Kind::git) return "git+" + redact_urls(source.location) + "@" + source.commit;
-  return source.kind == Source::Kind::url ? redact_urls(source.location) : "";
+  return redact_urls(source.kind == Source::Kind::url ? source.location : source.address);
 }
 
 /// The main source or, for a package without one, nothing. Alternatives with other checksums leave it open which

@@ -20,6 +20,7 @@ struct Source {
 
   Kind kind = Kind::url;
   std::string location;  ///< The URL, the package's name, or the directory given to `--source`.
+  std::string address;   ///< For a package: a URL of the same file, which needs no client.
   std::string sha256;    ///< Of the archive.
   std::string tree;      ///< Of its unpacked content, whatever the top directory is called.
   std::string commit;    ///< For git.
@@ -60,7 +61,7 @@ struct Build {
   std::string system;  ///< autotools, cmake, meson, make, copy, merge or bundle.
   std::string subdir;  ///< Where the build files are, within the source.
   Strings args;
-  Strings tools;  ///< Programs needed beyond those that `system` implies.
+  Strings tools;  ///< Programs needed beyond those that `system` implies, perhaps with versions: `python3@3.7:`.
   Strings patches;
   StringMap env;
   Steps prepare;   ///< In the source, after patching.

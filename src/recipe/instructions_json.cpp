@@ -15,6 +15,7 @@ namespace {
 void each_member(const Source*, auto&& member) {
   member("kind", &Source::kind);
   member("location", &Source::location);
+  member("address", &Source::address);
   member("sha256", &Source::sha256);
   member("tree", &Source::tree);
   member("commit", &Source::commit);
@@ -255,6 +256,7 @@ std::vector<Source> source_contents(const std::vector<Source>& sources) {
   for (Source source : sources) {
     source.kind = Source::Kind::url;
     source.location.clear();
+    source.address.clear();
     source.suite.clear();
     distinct[json_text(encode_member(source))] = source;
   }
@@ -267,6 +269,7 @@ std::vector<Source> source_contents(const std::vector<Source>& sources) {
 void hide_source_credentials(std::vector<Source>& sources) {
   for (Source& source : sources) {
     if (!source.location.starts_with("file://")) source.location = redact_urls(source.location);
+    if (!source.address.starts_with("file://")) source.address = redact_urls(source.address);
   }
 }
 

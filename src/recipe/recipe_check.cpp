@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "recipe/address_check.hpp"
 #include "recipe/assumption.hpp"
 #include "recipe/condition.hpp"
 #include "recipe/instruction_tables.hpp"
@@ -36,6 +37,7 @@ class RecipeCheck {
     for (const DependencyRule& rule : recipe_.dependencies) check_dependency(rule);
     for (const Spec* condition : conditions_of(recipe_)) check_condition(*condition);
     for (const VersionRule& rule : recipe_.versions) check_sources(rule);
+    for (const Error& problem : check_addresses(recipe_)) add(problem, recipe_.place);
     for (const VariantRule& variant : recipe_.variants) {
       for (const FeatureRule& feature : variant.features) check_feature(variant, feature);
     }

@@ -37,12 +37,14 @@ void check_package_word(const TomlValue& value) {
   }
 }
 
+void check_url(const TomlValue& value) {
+  const std::string url = lower(trim(value.string()));
+  if (url.starts_with("https://") || url.starts_with("http://") || url.starts_with("file://")) return;
+  throw malformed("'url' must start with https://, http:// or file://").at(value.place());
+}
+
 void check_source_location(const Source& source, const TomlValue& value) {
-  if (source.kind == Source::Kind::url) {
-    const std::string url = lower(source.location);
-    if (url.starts_with("https://") || url.starts_with("http://") || url.starts_with("file://")) return;
-    throw malformed("'url' must start with https://, http:// or file://").at(value.place());
-  }
+  if (source.kind == Source::Kind::url) return check_url(value);
   if (source.kind == Source::Kind::git) {
     if (!source.location.empty() && source.location[0] != '-') return;
     throw malformed("'git' must be a repository's URL or path").at(value.place());
@@ -59,7 +61,10 @@ Source read_source_location(const TomlValue& table) {
   for (const auto& [key, kind] : source_location_keys) {
     const TomlValue* value = table.find(key);
     if (!value) continue;
-    if (location) {
+    if (location && source.kind == Source::Kind::url && kind != Source::Kind::git) {
+      check_url(*location);
+      source.address = trim(location->string());
+    } else if (location) {
       throw malformed("a source has both '{}' and '{}'", location->key(), key)
           .at(value->place())
           .with_hint("write each alternative as a table of its own");

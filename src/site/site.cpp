@@ -99,6 +99,9 @@ void apply_options(const SiteOptions& options, Site& site) {
     for (auto item = given.rbegin(); item != given.rend(); ++item) list.emplace(list.begin(), resolver.location(*item));
   };
   put_first(site.repositories, options.repositories);
+  if (const std::string mirror = value_of(site.host.environment, "CAIRN_MIRROR"); !mirror.empty()) {
+    put_first(site.mirrors, Strings{mirror});
+  }
   put_first(site.mirrors, options.mirrors);
   put_first(site.caches, options.caches);
   if (!options.stage.empty()) site.stage = resolver.path(options.stage);

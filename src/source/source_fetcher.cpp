@@ -38,6 +38,18 @@ bool needs_network(const Source& source) {
   return source.kind == Source::Kind::url && !local_path(source.location);
 }
 
+/// A package with an address is offered twice: as a plain download, then through its client.
+std::vector<Source> places_of(const std::vector<Source>& alternatives) {
+  std::vector<Source> places;
+  for (const Source& source : alternatives) {
+    if (!source.address.empty()) {
+      places.push_back({.location = source.address, .sha256 = source.sha256, .tree = source.tree});
+    }
+    places.push_back(source);
+  }
+  return places;
+}
+
 /// Someone who fills a mirror by hand saves each file under the name that it has upstream.
 Strings names_in_mirror(const Source& source) {
   Strings names = stored_names(source);
@@ -80,7 +92,8 @@ FetchOutcome SourceFetcher::fetch(const WantedSource& wanted) {
   make_directories(directory_);
   report_({Event::Kind::phase, wanted.subject, "fetch"});
   FetchOutcome outcome;
-  for (const Offer& offer : offers_for(wanted)) {
+  const std::vector<Source> places = places_of(wanted.alternatives);
+  for (const Offer& offer : offers_from(places)) {
     if (setting_.stop.stop_requested()) throw failure("the download was stopped");
     const std::string place = offer.mirror.empty() ? describe_source(*offer.source) : redact_urls(offer.mirror);
     std::optional<fs::path> file;
@@ -112,17 +125,17 @@ std::optional<fs::path> SourceFetcher::shelved(const WantedSource& wanted, bool 
   return std::nullopt;
 }
 
-std::vector<SourceFetcher::Offer> SourceFetcher::offers_for(const WantedSource& wanted) const {
+std::vector<SourceFetcher::Offer> SourceFetcher::offers_from(const std::vector<Source>& places) const {
   std::vector<Offer> offers;
   for (const std::string& mirror : mirrors_) {
     std::set<std::string> asked;
-    for (const Source& source : wanted.alternatives) {
+    for (const Source& source : places) {
       for (const std::string& name : names_in_mirror(source)) {
         if (asked.insert(name).second) offers.push_back({&source, mirror, name});
       }
     }
   }
-  for (const Source& source : wanted.alternatives) offers.push_back({&source});
+  for (const Source& source : places) offers.push_back({&source});
   return offers;
 }
 

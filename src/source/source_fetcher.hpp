@@ -40,7 +40,7 @@ class SourceFetcher {
     std::string name;    ///< In the mirror.
   };
 
-  std::vector<Offer> offers_for(const WantedSource& wanted) const;
+  std::vector<Offer> offers_from(const std::vector<Source>& places) const;
   std::optional<fs::path> shelved(const WantedSource& wanted, bool warn) const;
   std::optional<fs::path> take(const WantedSource& wanted, const Offer& offer);
   std::optional<fs::path> download(const std::string& subject, const Source& source, const std::string& location,

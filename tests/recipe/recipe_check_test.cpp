@@ -46,6 +46,25 @@ TEST(RecipeCheck, FindsConditionsThatCanNeverHold) {
               testing::StartsWith("4: the condition 'target=zen99' can never hold: "));
 }
 
+TEST(RecipeCheck, FindsSourcesThatWillNotLast) {
+  const auto findings = [](const std::string& sources) {
+    return recipe_findings(
+        fmt::format("cases = [{{ when = '@1', sources = [{}] }}]",
+                    replace_all(replace_all(sources, "A", std::string(64, 'a')), "B", std::string(64, 'b'))));
+  };
+  EXPECT_EQ(findings("{ apt = 'p', sha256 = 'A' }"), "4: the package 'p' can be had only through its client");
+  EXPECT_EQ(findings("{ conda = 'p=1=0', url = 'https://example.org/p.conda', sha256 = 'A' }"), "");
+
+  const std::string generated = "{ url = 'https://github.com/o/p/archive/v1.tar.gz', sha256 = 'A'";
+  const std::string complaint =
+      "4: a forge generates https://github.com/o/p/archive/v1.tar.gz, and may do so with another checksum";
+  EXPECT_EQ(findings(generated + " }"), complaint);
+  EXPECT_EQ(findings(generated + ", tree = 'B' }"), "");
+  EXPECT_EQ(findings(generated + " }, { apt = 'p', url = 'https://example.org/1', sha256 = 'A' }"), complaint);
+  EXPECT_EQ(findings(generated + " }, { apt = 'p', url = 'https://example.org/1', sha256 = 'B' }"), "");
+  EXPECT_EQ(findings("{ url = 'https://github.com/o/p/releases/download/v1/p.tar.gz', sha256 = 'A' }"), "");
+}
+
 TEST(RecipeCheck, AnExternalMayHaveAVersionThatIsNotListed) {
   EXPECT_EQ(recipe_findings("external.expect = ['lib']\nconflicts = ['@0.5']"), "");
   EXPECT_EQ(recipe_findings("external.expect = ['lib']\ncases = [{ when = '@0.5', build.args = ['-x'] }]"),

@@ -325,6 +325,18 @@ TEST_F(AptSources, FindsABinaryPackageThatLeftItsSuite) {
       (FileTexts{{"usr/a", "one"}}));
 }
 
+TEST_F(Sources, APackageWithAnAddressNeedsNoClient) {
+  const HttpServer server([&](const ServedRequest&) { return ServedReply{.body = bytes}; });
+  site.host.environment["PATH"] = space.path("nothing");
+  const Node& node =
+      add("p", {{.kind = Source::Kind::apt, .location = "p", .address = server.url("file/1"), .sha256 = sum}});
+  site.offline = true;
+  EXPECT_THAT(fetch_error(), HasSubstr(server.url("file/1") +
+                                       ": not tried, since cairn is offline\n    apt p: this machine has no apt"));
+  site.offline = false;
+  EXPECT_EQ(fetched(node), content);
+}
+
 TEST_F(Sources, SaysWhichClientIsLacking) {
   site.host.environment["PATH"] = space.path("home");
   add("p", {{.kind = Source::Kind::apt, .location = "p", .sha256 = sum},
