@@ -5,6 +5,7 @@
 
 #include "binary/elf_file.hpp"
 #include "binary/file_walk.hpp"
+#include "recipe/tool.hpp"
 
 namespace cairn {
 namespace {
@@ -62,7 +63,8 @@ class CacheJudge {
   }
 
   bool is_harmless(const CMakeVariable& entry, const fs::path& path) const {
-    if (std::ranges::count(request_.node.instructions.build.tools, path.filename().string()) > 0) return true;
+    const std::vector<Tool> tools = tools_needed(request_.node.instructions.build);
+    if (std::ranges::count(tools, path.filename().string(), &Tool::program) > 0) return true;
     const fs::path real = real_path(path);
     if (real == "/" || real == "/tmp" || real == "/var") return true;
     if (is_within_any(real, {"/etc", "/dev", "/proc", "/sys", "/run", "/usr/lib/gcc"})) return true;

@@ -7,6 +7,9 @@
 namespace cairn {
 namespace {
 
+/// A build may have been given the libraries of a module's tools, which the package's users will not have.
+constexpr const char* without_tool_libraries = "LD_LIBRARY_PATH=";
+
 /// The text after `PID:<tab>`, or nothing if the line is not the loader's.
 std::optional<std::string_view> loader_message(std::string_view line) {
   const size_t colon = line.find(":\t");
@@ -38,7 +41,9 @@ LoadTrace LoadTrace::parse(std::string_view output) {
 }
 
 Strings bounded_command(const fs::path& directory, const Strings& variables, const Strings& argv) {
-  Strings command = {"timeout", "--foreground", "--kill-after=10", "300", "env", "-C", directory};
+  // Not `env -C`, which RHEL 7 lacks.
+  Strings command = {"timeout", "--foreground", "--kill-after=10", "300", "sh", "-c", R"(cd "$0" && exec env "$@")",
+                     directory};
   command.insert(command.end(), variables.begin(), variables.end());
   command.insert(command.end(), argv.begin(), argv.end());
   return command;
@@ -49,7 +54,8 @@ Strings bounded_command(const fs::path& directory, const Strings& variables, con
 std::string LoadTrial::load(const fs::path& library) {
   const auto [entry, is_new] = complaints_.try_emplace(library);
   if (!is_new) return entry->second;
-  const Strings variables = {"LD_PRELOAD=./" + library.filename().string(), "LD_BIND_NOW=1", "LD_DEBUG=files"};
+  const Strings variables = {"LD_PRELOAD=./" + library.filename().string(), "LD_BIND_NOW=1", "LD_DEBUG=files",
+                             without_tool_libraries};
   const Outcome outcome = request_.run(bounded_command(library.parent_path(), variables, {"true"}));
   const LoadTrace trace = LoadTrace::parse(outcome.output);
   record(library, trace, library.parent_path());
@@ -60,7 +66,8 @@ std::string LoadTrial::load(const fs::path& library) {
 }
 
 void LoadTrial::watch(const Strings& argv) {
-  const Outcome outcome = request_.run(bounded_command(provenance_.prefix(), {"LD_DEBUG=files"}, argv));
+  const Outcome outcome =
+      request_.run(bounded_command(provenance_.prefix(), {"LD_DEBUG=files", without_tool_libraries}, argv));
   record(argv.front(), LoadTrace::parse(outcome.output), provenance_.prefix());
 }
 

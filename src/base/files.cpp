@@ -8,6 +8,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -171,6 +172,16 @@ Paths list_directory(const fs::path& directory) {
   entries.reserve(names.size());
   for (const std::string& name : names) entries.push_back(directory / name);
   return entries;
+}
+
+Paths paths_matching(const fs::path& prefix, const std::string& pattern) {
+  std::string literal = prefix;
+  for (const std::string special : {"\\", "*", "?", "["}) literal = replace_all(literal, special, "\\" + special);
+  glob_t matches{};
+  glob((fs::path(literal) / pattern).c_str(), 0, nullptr, &matches);
+  Paths paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  return paths;
 }
 
 bool is_within(const fs::path& path, const fs::path& directory) {

@@ -78,6 +78,9 @@ Strings names_in(const fs::path& directory);
 /// Likewise, but sorted and as paths.
 Paths list_directory(const fs::path& directory);
 
+/// What a shell would make of `pattern` in `prefix`. Wildcards count only in `pattern`, and do not cross `/`.
+Paths paths_matching(const fs::path& prefix, const std::string& pattern);
+
 /// Whether `path` is `directory` or lies under it, judged by their text alone.
 bool is_within(const fs::path& path, const fs::path& directory);
 

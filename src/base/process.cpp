@@ -151,6 +151,15 @@ std::optional<fs::path> find_program(const std::string& name, std::string_view s
   return std::nullopt;
 }
 
+std::optional<fs::path> interpreter_of(const fs::path& script) {
+  std::string start(256, '\0');
+  const Descriptor file(::open(script.c_str(), O_RDONLY | O_CLOEXEC));
+  start.resize(std::max<ssize_t>(0, ::read(file.number(), start.data(), start.size())));
+  if (!start.starts_with("#!")) return std::nullopt;
+  const Strings words = split(start.substr(2, start.find('\n') - 2), " \t");
+  return words.empty() ? fs::path() : fs::path(words.front());
+}
+
 Environment environment_from(char** variables) {
   Environment environment;
   for (; *variables; ++variables) {

@@ -52,6 +52,9 @@ std::string output_of(const Invocation& invocation);
 /// The first executable file called `name` in a colon-separated list. A name with a slash stands for itself.
 std::optional<fs::path> find_program(const std::string& name, std::string_view search_path);
 
+/// The program that a script's `#!` line names; nothing for any other file.
+std::optional<fs::path> interpreter_of(const fs::path& script);
+
 /// From a null-terminated array of `NAME=VALUE`.
 Environment environment_from(char** variables);
 

@@ -61,6 +61,7 @@ Json Builder::build(const SourceCache& sources) {
 
   Json record = {{"system", system}, {"sandbox", sandbox_.seals() ? "bubblewrap" : "none"}, {"resumed", resumed}};
   if (!sandbox_.seals()) record["unsealed_because"] = sandbox_.obstacle();
+  if (sandbox_.shares_network()) record["network"] = "shared";
   record["sources"] = Json::parse(read_file(served_sources_file(stage_)));
   return record;
 }

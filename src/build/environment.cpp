@@ -67,6 +67,8 @@ void add_compilers(Environment& environment, const BuildJob& job, const Stage& s
   if (!compiler.cxx.empty()) environment["CXX"] = name(compiler.cxx);
   if (job.recipe().fortran) environment["FC"] = environment["F77"] = name(compiler.fc);
   if (!cmake) return;
+  // CMake 4 refuses a project that asks for less than 3.5.
+  environment["CMAKE_POLICY_VERSION_MINIMUM"] = "3.5";
   const std::string launcher = (stage.control().shims() / "cairn-step").string() + ";compile";
   for (const char* language : {"C", "CXX", "Fortran", "HIP"}) {
     environment[fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language)] = launcher;

@@ -7,8 +7,17 @@ namespace cairn {
 namespace {
 
 constexpr std::array base_system = {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc"};
-/// Compilers and CMake search it unasked, and what it holds is the site's, not the distribution's.
-constexpr const char* site_software = "/usr/local";
+
+/// bubblewrap cannot mount onto a link, as a path within another mount may be.
+Paths outermost(Paths paths) {
+  std::erase_if(paths, [](const fs::path& path) { return is_in_base_system(path) || path == "/"; });
+  std::ranges::sort(paths);
+  Paths kept;
+  for (const fs::path& path : paths) {
+    if (kept.empty() || !is_within(path, kept.back())) kept.push_back(path);
+  }
+  return kept;
+}
 
 }  // namespace
 
@@ -25,9 +34,15 @@ Sandbox::Sandbox(const Site& site) {
     obstacle_ = "bubblewrap is not installed";
   } else {
     program_ = fs::absolute(*found);
-    Strings trial = prefix({});
-    trial.emplace_back("/bin/true");
-    if (const Outcome outcome = run({trial}); !outcome.ok()) {
+    const auto attempt = [&] {
+      Strings trial = prefix({});
+      trial.emplace_back("/bin/true");
+      return run({trial});
+    };
+    if (attempt().ok()) return;
+    // Hardened hosts set user.max_net_namespaces to 0, and allow the other kinds.
+    shares_network_ = true;
+    if (const Outcome outcome = attempt(); !outcome.ok()) {
       obstacle_ = fmt::format("bubblewrap cannot make a user namespace here ({})", trim(outcome.output));
     }
   }
@@ -37,6 +52,7 @@ Strings Sandbox::prefix(const Mounts& mounts) const {
   if (!seals()) return {};
   Strings words = {program_, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL"};
   const auto add = [&](const Strings& more) { words.insert(words.end(), more.begin(), more.end()); };
+  if (shares_network_) add({"--share-net"});
   for (const char* directory : base_system) {
     add(fs::is_symlink(directory) ? Strings{"--symlink", fs::read_symlink(directory), directory}
                                   : Strings{"--ro-bind-try", directory, directory});
@@ -44,9 +60,7 @@ Strings Sandbox::prefix(const Mounts& mounts) const {
   add({"--proc", "/proc", "--dev", "/dev", "--ro-bind-try", "/sys", "/sys", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"});
   const bool hides_site_software = fs::is_directory(fs::symlink_status(site_software));
   if (hides_site_software) add({"--tmpfs", site_software});
-  for (const fs::path& path : mounts.readable) {
-    if (!is_in_base_system(path) && path != "/") add({"--ro-bind-try", path, path});
-  }
+  for (const fs::path& path : outermost(mounts.readable)) add({"--ro-bind-try", path, path});
   for (const fs::path& path : mounts.writable) add({"--bind", path, path});
   // An install rule that writes outside its prefix must fail, not succeed into a directory that is thrown away.
   if (hides_site_software) add({"--remount-ro", site_software});

@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+/// Compilers and CMake search it unasked, and what it holds is the site's, not the distribution's.
+constexpr const char* site_software = "/usr/local";
+
 /// What a build sees beyond the host's base system.
 struct Mounts {
   Paths readable;
@@ -18,9 +21,12 @@ class Sandbox {
   /// Tries bubblewrap once.
   explicit Sandbox(const Site& site);
 
+  bool is_installed() const { return !program_.empty(); }
   bool seals() const { return obstacle_.empty(); }
   /// Why builds are not sealed.
   const std::string& obstacle() const { return obstacle_; }
+  /// Whether sealed builds reach the host's network, since it allows them none of their own.
+  bool shares_network() const { return seals() && shares_network_; }
 
   /// The words to put before a command. Its process is the first of a new PID namespace.
   Strings prefix(const Mounts& mounts) const;
@@ -28,6 +34,7 @@ class Sandbox {
  private:
   fs::path program_;
   std::string obstacle_;
+  bool shares_network_ = false;
 };
 
 /// Whether every build sees `path` without asking.

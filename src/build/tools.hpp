@@ -5,21 +5,25 @@
 #include <string>
 
 #include "build/job.hpp"
+#include "recipe/tool.hpp"
 
 namespace cairn {
 
-/// A build tool of the host. The distribution's comes before any on the caller's PATH, which modules change.
-std::optional<fs::path> find_host_tool(const std::string& name, const Site& site);
+struct ToolSearch {
+  std::optional<fs::path> found;
+  Strings passed_over;  ///< Each says why a copy ahead of it does not fit: `/usr/bin/python3 is 3.6.8`.
+};
 
-/// The programs that a build needs and that neither the host nor one of its build dependencies supplies.
-/// `programs_of` tells what a dependency that is not yet built will supply.
-Strings missing_tools(const BuildJob& job, const std::function<Strings(const Node&)>& programs_of);
+/// The first copy on the caller's PATH, then in /usr/bin, that fits. One that must have a version is asked for it as a
+/// build would run it, which also rules out a wrapper that works only in the caller's environment.
+ToolSearch find_host_tool(const Tool& tool, const Site& site);
 
 /// Where a tool is for this build, given that its dependencies are installed.
-std::optional<fs::path> find_tool(const std::string& name, const BuildJob& job);
+std::optional<fs::path> find_tool(const Tool& tool, const BuildJob& job);
 
-/// What a sandbox must show for a program outside the base system to work.
-Paths installation_of(const fs::path& program, const Site& site);
+/// The tools that a build needs and that neither the host nor one of its build dependencies supplies.
+/// `programs_of` tells what a dependency that is not yet built will supply.
+std::vector<Tool> missing_tools(const BuildJob& job, const std::function<Strings(const Node&)>& programs_of);
 
 /// cairn-step, which is installed beside cairn.
 fs::path step_program(const Site& site);

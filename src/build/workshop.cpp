@@ -1,11 +1,11 @@
 #include "build/workshop.hpp"
 
+#include <algorithm>
 #include <map>
-#include <set>
 
 #include "build/environment.hpp"
+#include "build/tool_mounts.hpp"
 #include "build/tools.hpp"
-#include "recipe/resolve.hpp"
 
 namespace cairn {
 namespace {
@@ -23,15 +23,37 @@ Placeholders stage_placeholders(const BuildJob& job, const Stage& stage) {
   return placeholders;
 }
 
-/// The programs that cairn-step stands in for, by the names that builds call them.
-std::map<std::string, fs::path> intercepted_programs(const BuildJob& job) {
-  const Compiler& compiler = job.node.compiler;
+/// The compilers, by the names that builds call them.
+std::map<std::string, fs::path> compilers_of(const Compiler& compiler) {
   std::map<std::string, fs::path> programs = {{"cc", compiler.cc}, {"c++", compiler.cxx}};
   for (const fs::path& program : {compiler.cc, compiler.cxx, compiler.fc}) programs[program.filename()] = program;
-  programs["make"] = programs["gmake"] = find_tool("make", job).value_or("");
-  programs["ninja"] = find_tool("ninja", job).value_or("");
   std::erase_if(programs, [](const auto& entry) { return entry.second.empty(); });
   return programs;
+}
+
+/// Those of the recipe's tools and of the usual ones that can be found, by name.
+std::map<std::string, fs::path> tools_of(const BuildJob& job) {
+  std::vector<Tool> wanted = tools_needed(job.recipe());
+  wanted.insert(wanted.end(), {{"make"}, {"ninja"}});
+  if (job.recipe().compiles()) {
+    // Makefiles take binutils for granted, and a module's compiler may need newer ones than the distribution's.
+    for (const char* name : {"ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip"}) {
+      wanted.push_back({name});
+    }
+  }
+  std::map<std::string, fs::path> programs;
+  for (const Tool& tool : wanted) {
+    if (programs.contains(tool.program)) continue;
+    if (const auto found = find_tool(tool, job)) programs.emplace(tool.program, *found);
+  }
+  if (programs.contains("make")) programs["gmake"] = programs.at("make");
+  return programs;
+}
+
+bool is_installed_by_cairn(const fs::path& program, const BuildJob& job) {
+  return std::ranges::any_of(job.plan.build_inputs(job.node), [&](const Node* input) {
+    return input->action != Action::external && is_within(program, job.prefixes.at(input->name));
+  });
 }
 
 }  // namespace
@@ -44,7 +66,8 @@ Workshop::Workshop(const BuildJob& job, const Sandbox& sandbox, Stage stage, Pre
       environment_(build_environment(job, stage_, placeholders_)),
       mounts_{job.site.sandbox_paths, {stage_.directory()}} {
   const Control control = stage_.control();
-  for (const fs::path& directory : {control.shims(), control.originals(), control.inputs(), stage_.temporary()}) {
+  for (const fs::path& directory :
+       {control.shims(), control.originals(), control.tool_libraries(), control.inputs(), stage_.temporary()}) {
     remove_tree(directory);
     make_directories(directory);
   }
@@ -82,33 +105,36 @@ Workshop::Workshop(const BuildJob& job, const Sandbox& sandbox, Stage stage, Pre
 
 void Workshop::install_shims(const BuildJob& job) {
   const Control control = stage_.control();
-  const auto expose = [&](const fs::path& program, const fs::path& link) {
-    fs::create_symlink(program, link);
-    for (const fs::path& directory : installation_of(program, job.site)) mounts_.readable.push_back(directory);
+  const auto intercept = [&](const std::string& name, const fs::path& program) {
+    fs::create_symlink(step_program_, control.shims() / name);
+    fs::create_symlink(program, control.originals() / name);
   };
   mounts_.readable.push_back(step_program_);
   fs::create_symlink(step_program_, control.shims() / "cairn-step");
 
-  const auto intercepted = intercepted_programs(job);
-  for (const auto& [name, program] : intercepted) {
-    fs::create_symlink(step_program_, control.shims() / name);
-    expose(program, control.originals() / name);
+  ToolMounts tool_mounts;
+  tool_mounts.add(job.node.compiler, job.site);
+  const auto compilers = compilers_of(job.node.compiler);
+  for (const auto& [name, program] : compilers) intercept(name, program);
+  for (const auto& [name, program] : tools_of(job)) {
+    if (compilers.contains(name)) continue;
+    if (!is_installed_by_cairn(program, job)) tool_mounts.add(program, job.site);
+    if (name == "make" || name == "gmake" || name == "ninja") {
+      intercept(name, program);
+    } else if (find_program(name, environment_["PATH"]) != program) {
+      fs::create_symlink(program, control.shims() / name);
+    }
   }
-  // Makefiles take binutils for granted, and a host without a compiler of its own has them only beside another.
-  Strings tools = programs_needed(job.recipe());
-  if (job.recipe().compiles())
-    tools.insert(tools.end(), {"ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip"});
-  for (const std::string& name : std::set(tools.begin(), tools.end())) {
-    const std::optional<fs::path> tool = find_tool(name, job);
-    const bool on_path = tool && contains(":" + environment_["PATH"] + ":", ":" + tool->parent_path().string() + ":");
-    if (tool && !on_path && !intercepted.contains(name)) expose(*tool, control.shims() / name);
+  if (const auto ccache = job.site.ccache.empty() ? std::nullopt : find_host_tool({"ccache"}, job.site).found) {
+    fs::create_symlink(*ccache, control.originals() / "ccache");
+    tool_mounts.add(*ccache, job.site);
   }
-  if (const auto ccache = find_host_tool("ccache", job.site); ccache && !job.site.ccache.empty()) {
-    expose(*ccache, control.originals() / "ccache");
-  }
-  if (const fs::path& gcc = job.node.compiler.gcc_install_dir; !gcc.empty()) {
-    mounts_.readable.push_back((gcc / "../../../..").lexically_normal());
-  }
+
+  mounts_.readable.insert(mounts_.readable.end(), tool_mounts.readable.begin(), tool_mounts.readable.end());
+  for (const auto& [name, file] : tool_mounts.libraries) fs::create_symlink(file, control.tool_libraries() / name);
+  if (tool_mounts.libraries.empty()) return;
+  std::string& library_path = environment_["LD_LIBRARY_PATH"];
+  library_path += (library_path.empty() ? "" : ":") + control.tool_libraries().string();
 }
 
 void Workshop::write_entrance(const fs::path& directory) const {

@@ -143,8 +143,11 @@ Request request_from(const RequestArguments& arguments, Context& context) {
   const Site& site = context.site();
   const Inventory installed = Store(site).inventory();
   request.installed = {remembering(installed.named), remembering(installed.hashed)};
-  request.host_has =
-      remembering<bool>([&site](const std::string& name) { return find_host_tool(name, site).has_value(); });
+  request.host_has = [&site, known = std::make_shared<std::map<std::string, bool>>()](const Tool& tool) {
+    const auto [entry, is_new] = known->try_emplace(tool.str());
+    if (is_new) entry->second = find_host_tool(tool, site).found.has_value();
+    return entry->second;
+  };
   return request;
 }
 

@@ -41,7 +41,7 @@ void encode_forwarding(Formula& formula, const Candidate& from, const Candidate&
 Rule rule_for_link(const Candidate& package, const Link& link) {
   if (!link.rule) {
     return {.place = package.recipe->place,
-            .text = fmt::format("needs {}, which this host lacks, from {}", link.program, link.to->name)};
+            .text = fmt::format("needs {}, which this host lacks, from {}", link.tool->str(), link.to->name)};
   }
   std::string text = "depends on " + link.rule->spec.str();
   if (!link.rule->forward.empty()) text += " with the same " + join(link.rule->forward, ", ");
@@ -65,7 +65,12 @@ void encode_link(Problem& problem, Conditions& conditions, const Candidate& pack
     formula.imply({rule, wanted}, link.active);
   }
   formula.imply({link.active}, wanted);
-  if (!link.rule) return;
+  if (!link.rule) {
+    for (const VersionSet& versions : link.tool->versions) {
+      formula.imply({rule, link.active}, conditions.matches(*link.to, PackageSpec{.versions = versions}));
+    }
+    return;
+  }
 
   formula.imply({rule, link.active}, conditions.matches(*link.to, link.rule->spec));
   for (const std::string& variant : link.rule->forward) {

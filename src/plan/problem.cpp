@@ -4,7 +4,6 @@
 
 #include "plan/choices.hpp"
 #include "plan/policy.hpp"
-#include "recipe/resolve.hpp"
 
 namespace cairn {
 
@@ -76,13 +75,13 @@ void Problem::link_dependencies(Candidate& package) {
 
 void Problem::link_tools(Candidate& package) {
   if (!question.request.host_has || package.recipe->external_only) return;
-  for (ProgramRule& need : program_rules(*package.recipe)) {
-    if (question.request.host_has(need.program)) continue;
-    const Recipe* supplier = question.catalog.supplier(need.program);
+  for (ToolRule& need : tool_rules(*package.recipe)) {
+    if (question.request.host_has(need.tool)) continue;
+    const Recipe* supplier = question.catalog.supplier(need.tool.program);
     if (!supplier || supplier->name == package.name) continue;
-    const Spec& when = tool_conditions_.emplace_back(std::move(need.when));
+    const ToolRule& rule = tool_rules_.emplace_back(std::move(need));
     package.links.push_back(
-        {.to = &discover(supplier->name), .kind = Edge::Kind::build, .when = &when, .program = need.program});
+        {.to = &discover(supplier->name), .kind = Edge::Kind::build, .when = &rule.when, .tool = &rule.tool});
   }
 }
 

@@ -50,7 +50,7 @@ struct Link {
   Edge::Kind kind = Edge::Kind::link;
   const DependencyRule* rule = nullptr;  ///< Null for a provider and for a build tool.
   const Spec* when = nullptr;            ///< Null for a provider.
-  std::string program;                   ///< The build tool that the host lacks.
+  const Tool* tool = nullptr;            ///< The build tool that the host lacks.
   Literal left_out = never;              ///< An optional member is wanted, but untested.
   Literal tested = never;                ///< An optional member is in, and tested.
 };
@@ -121,7 +121,7 @@ class Problem {
 
   std::map<std::string, std::unique_ptr<Candidate>> by_name_;
   std::deque<Recipe> implied_recipes_;
-  std::deque<Spec> tool_conditions_;
+  std::deque<ToolRule> tool_rules_;
 };
 
 /// `top` and every candidate that it can reach.

@@ -7,6 +7,7 @@
 
 #include "plan/inventory.hpp"
 #include "recipe/instructions.hpp"
+#include "recipe/tool.hpp"
 #include "spec/spec.hpp"
 
 namespace cairn {
@@ -20,7 +21,7 @@ struct Request {
   std::map<std::string, Source> checkouts;  ///< By package: a directory in place of its sources.
   Inventory installed;
   /// Whether the host has a build tool. Without it, the host is taken to have them all.
-  std::function<bool(const std::string& program)> host_has;
+  std::function<bool(const Tool&)> host_has;
 };
 
 }  // namespace cairn

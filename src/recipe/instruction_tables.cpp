@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "recipe/source_table.hpp"
+#include "recipe/tool.hpp"
 
 namespace cairn {
 namespace {
@@ -23,6 +24,12 @@ PrecompileRule read_precompile_table(const TomlValue& table) {
   return {table.at("sources").strings(), table.at("headers").strings()};
 }
 
+std::string read_tool(const TomlValue& value) try {
+  return Tool::parse(value.string()).str();
+} catch (const Error& error) {
+  throw error.at(value.place());
+}
+
 void merge_build_table(const TomlValue& table, Build& build) {
   table.allow_only({"system", "args", "subdir", "in_source", "fortran", "tools", "patches", "env", "prepare", "finish",
                     "copy", "precompile"});
@@ -31,7 +38,7 @@ void merge_build_table(const TomlValue& table, Build& build) {
   table.read("args", build.args);
   table.read("in_source", build.in_source);
   table.read("fortran", build.fortran);
-  table.read("tools", build.tools);
+  for (const TomlValue& tool : table.list_at("tools")) build.tools.push_back(read_tool(tool));
   table.read("patches", build.patches);
   table.read("env", build.env);
   table.read("copy", build.copy);

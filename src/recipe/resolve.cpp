@@ -1,7 +1,5 @@
 #include "recipe/resolve.hpp"
 
-#include <set>
-
 #include "recipe/instruction_tables.hpp"
 #include "recipe/instructions_json.hpp"
 
@@ -58,29 +56,6 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
     instructions.files[name] = std::move(*content);
   }
   return instructions;
-}
-
-Strings programs_needed(const Build& build) {
-  std::set<std::string> programs(build.tools.begin(), build.tools.end());
-  if (build.system == "cmake") programs.insert({"cmake", "make"});
-  if (build.system == "meson") programs.insert({"meson", "ninja"});
-  if (build.system == "autotools" || build.system == "make") programs.insert("make");
-  if (!build.patches.empty()) programs.insert("patch");
-  return {programs.begin(), programs.end()};
-}
-
-std::vector<ProgramRule> program_rules(const Recipe& recipe) {
-  std::vector<ProgramRule> rules;
-  for (const std::string& program : programs_needed(recipe.common.build)) {
-    rules.push_back({program, {.place = recipe.place}, recipe.place});
-  }
-  for (const CaseRule& rule : recipe.cases) {
-    Instructions added;
-    merge_instructions(rule.table, added);
-    for (const std::string& program : programs_needed(added.build))
-      rules.push_back({program, rule.when, rule.when.place});
-  }
-  return rules;
 }
 
 }  // namespace cairn

@@ -144,6 +144,8 @@ LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& sit
     report({.kind = Event::Kind::warning,
             .text = "building without a sandbox, in a clean environment: " + sandbox.obstacle() +
                     ". The audit still catches what leaks in from the host."});
+  } else if (sandbox.shares_network()) {
+    report({.text = "note: this host allows no network namespaces, so the sandbox hides files but not the network"});
   }
 
   std::stop_source halt;

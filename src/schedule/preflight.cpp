@@ -49,17 +49,21 @@ void check_tools(const Plan& plan, const Nodes& builds, const Prefixes& prefixes
   };
   std::map<std::string, Strings> users;
   for (const Node* node : builds) {
-    for (const std::string& tool : missing_tools({plan, *node, prefixes, site}, programs_of))
-      users[tool].push_back(node->name);
+    for (const Tool& tool : missing_tools({plan, *node, prefixes, site}, programs_of)) {
+      const std::string others = join(find_host_tool(tool, site).passed_over, "; ");
+      users[tool.str() + (others.empty() ? "" : " (" + others + ")")].push_back(node->name);
+    }
   }
-  if (!site.ccache.empty() && !find_host_tool("ccache", site)) users["ccache"].emplace_back("the configuration");
+  if (!site.ccache.empty() && !find_host_tool({"ccache"}, site).found)
+    users["ccache"].emplace_back("the configuration");
   if (!fs::exists(step_program(site))) users[step_program(site)].emplace_back("cairn itself");
   if (users.empty()) return;
 
   std::string list;
   for (const auto& [tool, packages] : users) list += fmt::format("\n  {}, for {}", tool, join(packages, ", "));
   throw failure("this host lacks build tools that no recipe in the plan supplies:{}", list)
-      .with_hint("install them, or load modules that put them on PATH");
+      .with_hint(
+          "load modules that put them on PATH; a lock file that is made on this host builds those that have a recipe");
 }
 
 void check_memory(const Node& node, const JobSizes& sizes, const Site& site) {

@@ -1,12 +1,9 @@
 #include "site/compiler_probe.hpp"
 
 #include <algorithm>
-#include <fstream>
-
-#include <sys/stat.h>
 
 #include "base/error.hpp"
-#include "site/user_paths.hpp"
+#include "site/probe_cache.hpp"
 
 namespace cairn {
 namespace {
@@ -29,35 +26,6 @@ std::optional<Compiler> packaged_clang(const fs::path& program) {
   Paths releases = list_directory(program.parent_path().parent_path() / "lib/clang");
   std::erase_if(releases, [](const fs::path& path) { return !glob_matches("[0-9]*.[0-9]*.[0-9]*", path.filename()); });
   return releases.size() == 1 ? compiler_numbered("clang", releases.front().filename().string()) : std::nullopt;
-}
-
-/// Empty for a script, since what a wrapper runs may depend on the loaded modules.
-std::string probe_stamp(const fs::path& program) {
-  struct stat status {};
-  if (std::ifstream(program).get() == '#' || stat(program.c_str(), &status) != 0) return "";
-  return fmt::format("{} {}.{} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, program.string());
-}
-
-/// Nodes of several kinds may share a home directory, so each stamp has a file of its own.
-fs::path probe_record(const std::string& stamp, const Environment& environment) {
-  return user_cache_directory(environment) / "compilers" / fmt::format("{:x}", std::hash<std::string>()(stamp));
-}
-
-std::optional<Compiler> recall_probe(const std::string& stamp, const Environment& environment) {
-  std::ifstream record(probe_record(stamp, environment));
-  Strings lines;
-  for (std::string line; std::getline(record, line);) lines.push_back(line);
-  if (lines.size() != 5 || lines[0] != stamp) return std::nullopt;
-  auto compiler = compiler_numbered(lines[1], lines[2]);
-  if (compiler) compiler->gcc_install_dir = lines[3];
-  return compiler;
-}
-
-void remember_probe(const std::string& stamp, const Compiler& compiler, const Environment& environment) try {
-  write_file(probe_record(stamp, environment), fmt::format("{}\n{}\n{}\n{}\nend\n", stamp, compiler.name,
-                                                           compiler.version.str(), compiler.gcc_install_dir.string()));
-} catch (const Error&) {
-  // A home directory that is read-only or full only costs the next run a probe.
 }
 
 }  // namespace
@@ -85,11 +53,14 @@ std::optional<Compiler> identify_compiler(const fs::path& cc, const Environment&
   const fs::path program = fs::canonical(cc);
   if (auto clang = packaged_clang(program)) return clang;
 
-  const std::string stamp = probe_stamp(program);
-  if (stamp.empty()) return probe_compiler(cc, environment);
-  if (auto known = recall_probe(stamp, environment)) return known;
-  auto compiler = probe_compiler(cc, environment);
-  if (compiler) remember_probe(stamp, *compiler, environment);
+  // What a wrapper runs may depend on the loaded modules.
+  if (interpreter_of(program)) return probe_compiler(cc, environment);
+  const Strings facts = cached_probe(program, "compiler", environment, [&] {
+    const auto compiler = probe_compiler(cc, environment);
+    return compiler ? Strings{compiler->name, compiler->version.str(), compiler->gcc_install_dir} : Strings();
+  });
+  auto compiler = facts.size() == 3 ? compiler_numbered(facts[0], facts[1]) : std::nullopt;
+  if (compiler) compiler->gcc_install_dir = facts[2];
   return compiler;
 } catch (const Error&) {
   // A broken program on PATH is no compiler, and no reason to stop.

@@ -24,7 +24,7 @@ void check_compiler(const Compiler& compiler, const Environment& environment) {
   }
   if (compiler.cxx.empty()) {
     throw failure("the compiler {} has no C++ compiler beside {}", compiler.str(), compiler.cc.string())
-        .with_hint("install it (g++ on Debian, gcc-c++ on RHEL and SLES), or declare the compiler's cxx");
+        .with_hint("load a compiler's module that has one, or declare the compiler's cxx");
   }
   const auto found = probe_compiler(compiler.cc, environment);
   if (!found) {

@@ -4,21 +4,8 @@
 #include <regex>
 #include <set>
 
-#include <glob.h>
-
 namespace cairn {
 namespace {
-
-/// Wildcards count only in `pattern`, and do not cross `/`.
-Paths paths_matching(const fs::path& prefix, const std::string& pattern) {
-  std::string literal = prefix;
-  for (const std::string special : {"\\", "*", "?", "["}) literal = replace_all(literal, special, "\\" + special);
-  glob_t matches{};
-  glob((fs::path(literal) / pattern).c_str(), 0, nullptr, &matches);
-  Paths paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  globfree(&matches);
-  return paths;
-}
 
 /// The command has to speak of this copy: it comes from the prefix, or is pkg-config and sees only the prefix.
 std::string version_command_output(const fs::path& prefix, Strings argv, Environment environment) {

@@ -131,6 +131,13 @@ Observation observe_module_system(const Site& site) {
 
 }  // namespace
 
+Observation observe_or_diagnose(const std::string& topic, const std::function<std::string()>& look) try {
+  return {SurveyVerdict::ok, topic, look()};
+} catch (const Error& error) {
+  const std::string place = error.place().file.empty() ? "" : error.place().str() + ": ";
+  return {SurveyVerdict::problem, topic, place + error.what(), error.hint()};
+}
+
 Observations survey_hardware(const Site& site) {
   const Allowance cores = allowed_cores(site.host.sysfs, site.host.environment);
   const Allowance memory = allowed_memory(site.host.sysfs, site.host.environment);

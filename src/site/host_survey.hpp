@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Observation {
 };
 
 using Observations = std::vector<Observation>;
+
+/// What `look` returns, or else the problem that it throws.
+Observation observe_or_diagnose(const std::string& topic, const std::function<std::string()>& look);
 
 /// CPU, GPUs and limits.
 Observations survey_hardware(const Site& site);

@@ -25,6 +25,8 @@ struct Control {
   fs::path shims() const { return directory() / "bin"; }
   /// For each shim, a link to the program that it stands for.
   fs::path originals() const { return directory() / "originals"; }
+  /// Links to the libraries that the host's tools need from the caller's LD_LIBRARY_PATH.
+  fs::path tool_libraries() const { return directory() / "lib"; }
   /// For each dependency, a link to its prefix.
   fs::path inputs() const { return stage / "inputs"; }
   fs::path source() const { return stage / "source"; }

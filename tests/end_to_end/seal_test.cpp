@@ -68,6 +68,19 @@ TEST_F(Seal, ABuildHasANetworkNamespaceOfItsOwn) {
   EXPECT_NE(trim(seen), fs::read_symlink("/proc/self/ns/net").string());
 }
 
+TEST_F(Seal, WithoutNetworkNamespacesItStillHidesFiles) {
+  if (!host_can_seal() || !host_has("unshare")) GTEST_SKIP() << "bubblewrap cannot run here";
+  package("spy", built_by_make,
+          {{"Makefile", "all:\ninstall:\n\ttest ! -e " + path("home").string() + "\n\ttouch $(PREFIX)/file\n"}});
+  // Each user namespace has limits of its own, which hold for all under it.
+  const Result result =
+      run({"unshare", "-Ur", "sh", "-c", R"(echo 0 >/proc/sys/user/max_net_namespaces && exec "$@")", "sh",
+           cairn_program(), "--root", "root", "--stage", "stage", "--repo", "repo", "install", "spy"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, HasSubstr("the sandbox hides files but not the network"));
+  EXPECT_THAT(read_file(location_of(*this, "spy") / ".cairn/evidence.json"), HasSubstr(R"("network": "shared")"));
+}
+
 TEST_F(Seal, WithoutNamespacesItSaysSoOnceAndRecordsIt) {
   write("bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n", 0755);
   environment["PATH"].insert(0, path("bin").string() + ":");

@@ -145,9 +145,16 @@ TEST_F(Solve, BuildsTheToolsThatTheHostLacks) {
   recipe("app", "[build]\nsystem = \"make\"\ntools = [\"m4\", \"perl\"]");
   recipe("gnu-m4", R"(programs = ["m4"])");
   EXPECT_EQ(chosen("app"), "app@1.0");
-  request.host_has = [](const std::string& program) { return program == "make"; };
+  request.host_has = [](const Tool& tool) { return tool.program == "make"; };
   EXPECT_EQ(chosen("app"), "gnu-m4@1.0, app@1.0");
   EXPECT_EQ(plan("app").at("app").edges.at(0).kind, Edge::Kind::build);
+}
+
+TEST_F(Solve, AToolIsBuiltInAVersionThatFits) {
+  recipe("app", "[build]\nsystem = \"copy\"\ntools = [\"m4@1.2:1.4\"]");
+  recipe("gnu-m4", R"(programs = ["m4"])", {"1.1", "1.3", "1.5"});
+  request.host_has = [](const Tool&) { return false; };
+  EXPECT_EQ(chosen("app"), "gnu-m4@1.3, app@1.0");
 }
 
 TEST_F(Solve, ABundleLeavesOutUntestedMembers) {

@@ -4,6 +4,7 @@
 #include "recipe/catalog.hpp"
 #include "recipe/instructions_json.hpp"
 #include "recipe/resolve.hpp"
+#include "recipe/tool.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -71,6 +72,12 @@ Instructions resolved_sample(const std::string& text, const std::string& spec, c
 
 std::string load_error(const std::string& text) {
   return error_from([&] { Catalog::from_texts({{"p", text}}).at("p"); });
+}
+
+std::string tools_text(const Build& build) {
+  std::string text;
+  for (const Tool& tool : tools_needed(build)) text += tool.str() + " ";
+  return text;
 }
 
 TEST(RecipeReader, KeepsRulesWithTheirPlaces) {
@@ -161,11 +168,11 @@ TEST(Resolve, CasesAppendListsMergeTablesAndReplaceValues) {
   EXPECT_EQ(newer.build.env, (StringMap{{"A", "1"}, {"B", "2"}}));
   EXPECT_EQ(newer.files, (StringMap{{"fix.patch", "patch\xE9\n"}, {"x.cfg", "cfg"}}));
   EXPECT_EQ(newer.capabilities.at("+rocm"), "GPU buffers");
-  EXPECT_THAT(programs_needed(newer.build), ElementsAre("cmake", "make", "patch"));
+  EXPECT_EQ(tools_text(newer.build), "cmake@3.21: make patch ");
 
   const Instructions older = resolved_sample(full_recipe, "@1.9");
   EXPECT_THAT(older.build.args, ElementsAre("--disable-static", "--without-rocm", "--no-verbs"));
-  EXPECT_THAT(programs_needed(older.build), ElementsAre("make"));
+  EXPECT_EQ(tools_text(older.build), "make ");
   EXPECT_THAT(resolved_sample(full_recipe, "@0.1").sources, IsEmpty());
 }
 

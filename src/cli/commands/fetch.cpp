@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 #include "cli/request.hpp"
+#include "plan/tool_plans.hpp"
 #include "source/source_cache.hpp"
 
 namespace cairn {
@@ -21,14 +24,22 @@ class FetchCommand : public Command {
   }
 
   int run(Context& context) override {
-    const Plan plan = plan_from(request_, context);
+    std::vector<Plan> plans = {plan_from(request_, context)};
+    if (!mirror_.empty()) {
+      for (Plan& tool : plans_for_tools(plans.front(), Catalog(context.site().repositories), context.site())) {
+        plans.push_back(std::move(tool));
+      }
+    }
     // What is installed or cached here may not be where the mirror is used.
     Nodes nodes;
-    for (const Node& node : plan.nodes) {
-      if (node.action == Action::external) continue;
-      nodes.push_back(&node);
-      const std::string notice(trim(node.instructions.notice));
-      if (!notice.empty()) context.report()({Event::Kind::note, node.label(), notice});
+    for (const Plan& plan : plans) {
+      for (const Node& node : plan.nodes) {
+        const auto same = [&](const Node* other) { return other->hash == node.hash; };
+        if (node.action == Action::external || std::ranges::any_of(nodes, same)) continue;
+        nodes.push_back(&node);
+        const std::string notice(trim(node.instructions.notice));
+        if (!notice.empty()) context.report()({Event::Kind::note, node.label(), notice});
+      }
     }
     const fs::path mirror = mirror_.empty() ? context.site().root / "sources" : fs::absolute(mirror_);
     const Paths files = SourceCache(context.site(), context.report()).fill_mirror(nodes, mirror);
