@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes a distribution's LLVM packages, unpacked into the current directory, stand on their own.
+# Makes conda-forge's LLVM packages, unpacked into the current directory, stand on their own.
 # Arguments: the prefixes of zlib, zstd and xz.
 set -eu
 
@@ -7,9 +7,10 @@ for library in "$1/lib/libz.so.1" "$2/lib/libzstd.so.1" "$3/lib/liblzma.so.5"; d
   if [ -e "$library" ]; then ln -s "$library" lib/; fi
 done
 find . -xtype l -delete
-rm -rf build info
 
-# The shared library stands for 300 MB of static ones, and CMake must not insist on the files that are left out.
-sed -i 's|/lib/libLLVM[A-Za-z0-9]*\.a"|/lib/libLLVM.so"|' lib/cmake/llvm/LLVMExports-*.cmake
-sed -i 's/^\(  INTERFACE_LINK_LIBRARIES\) .*/\1 ""/' lib/cmake/llvm/LLVMExports.cmake
+# These name the sysroot of a conda environment.
+find bin -name '*.cfg' -delete
+# Only then does a stack's clang++ lead to the stack's own copy of clang.
+ln -sf clang bin/clang++
+# CMake must not insist on the programs and libraries that are left out.
 sed -i '/^list(APPEND _cmake_import_check_/d' lib/cmake/*/*-rel*.cmake
