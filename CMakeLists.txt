@@ -41,10 +41,15 @@ foreach(layer IN LISTS CAIRN_LAYERS)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
-# It runs inside sandboxes, which show no library of the toolchain that built it.
+# It runs inside sandboxes, which show no library of the toolchain that built it. RHEL packages the static libstdc++
+# apart, but there the distribution's shared one serves.
 add_executable(cairn-step src/step_main.cpp)
 target_link_libraries(cairn-step PRIVATE cairn_step fmt::fmt-header-only)
-target_link_options(cairn-step PRIVATE -static-libstdc++ -static-libgcc)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ CAIRN_HAS_STATIC_LIBSTDCXX)
+if(CAIRN_HAS_STATIC_LIBSTDCXX)
+  target_link_options(cairn-step PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 add_executable(cairn src/main.cpp)
 add_dependencies(cairn cairn-step)

@@ -5,12 +5,12 @@ goal=$1
 checkout=$(dirname "$(dirname "$(readlink -f "$0")")")
 # shellcheck source=bootstrap/workplace.sh
 . "$checkout/bootstrap/workplace.sh"
+# shellcheck source=bootstrap/network.sh
+. "$checkout/bootstrap/network.sh"
+# shellcheck source=bootstrap/archives.sh
+. "$checkout/bootstrap/archives.sh"
 # shellcheck source=bootstrap/dependencies.sh
 . "$checkout/bootstrap/dependencies.sh"
-
-tell() {
-  printf 'cairn: %s\n' "$1" >&2
-}
 
 # Of a holder on another host, we see only whether its build moves.
 is_abandoned() {
@@ -48,15 +48,6 @@ forget_if_moved() {
   printf '%s\n' "$checkout" >"$workplace/checkout"
 }
 
-# A compiler takes up to 1.5 GB, and a login node is shared.
-job_count() {
-  jobs=$(nproc)
-  for limit in 8 $(($(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo) / 1500000)); do
-    [ "$jobs" -le "$limit" ] || jobs=$limit
-  done
-  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs > 0 ? jobs : 1))}"
-}
-
 configure() {
   # Left to search beside PATH, CMake would mix the libraries of an active conda environment with the host's.
   set -- -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF "-DCMAKE_MAKE_PROGRAM=$(command -v make)"
@@ -69,8 +60,8 @@ configure() {
     *) set -- "$@" "-DCMAKE_BUILD_RPATH=${runtime%/*}" "-DCMAKE_EXE_LINKER_FLAGS=\"-L${runtime%/*}\"" ;;
   esac
   [ ! -d "$libraries" ] || set -- "$@" "-DCMAKE_PREFIX_PATH=$libraries"
-  CXX=$cxx CC=$(command -v gcc || command -v cc) \
-    cmake -S "$checkout" --preset release -B "$workplace/release" --log-level=WARNING "$@" >/dev/null
+  [ ! -d "$built" ] || set -- "$@" "-DCMAKE_PREFIX_PATH=$built;$libraries"
+  cmake -S "$checkout" --preset release -B "$workplace/release" --log-level=WARNING "$@" >/dev/null
 }
 
 use_writable_workplace
@@ -78,11 +69,11 @@ mkdir -p "$workplace"
 take_lock
 [ "$goal" = tests ] || ! is_current || exit 0
 forget_if_moved
+unset MAKEFLAGS
 provide_dependencies
 
 tell "building in $workplace/release; the first time takes a few minutes"
 rm -f "$stamp"
-unset MAKEFLAGS
 configure
 cmake --build "$workplace/release" --parallel "$(job_count)" --target cairn
 echo "$sources_state" >"$stamp"

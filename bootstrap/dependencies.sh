@@ -1,33 +1,34 @@
 # shellcheck shell=sh disable=SC2154
-# Provides what dependencies.txt lists: from apt if that is allowed, else from conda-forge into the workplace.
-# CAIRN_DEPENDENCIES=apt, conda or none allows just that way.
+# Provides what dependencies.txt lists: from apt if that is allowed, else from pinned archives. conda-forge serves where
+# those cannot: without a compiler, or with nowhere to download from. CAIRN_DEPENDENCIES allows just one of these ways.
 
 route=${CAIRN_DEPENDENCIES:-any}
 
-# The first compiler with GCC 11's library, and with the static libstdc++ that cairn-step links.
+# The first compiler with GCC 11's library.
 usable_compiler() {
   for compiler in ${CXX:+"$CXX"} c++ g++ clang++; do
     printf '#include <stop_token>\nstatic_assert(_GLIBCXX_RELEASE >= 11);\nint main() {}\n' |
-      "$compiler" -std=c++20 -static-libstdc++ -xc++ - -o "$workplace/probe" 2>/dev/null || continue
+      "$compiler" -std=c++20 -xc++ - -o "$workplace/probe" 2>/dev/null || continue
     rm -f "$workplace/probe"
     command -v "$compiler"
     return
   done
 }
 
+# has_header HEADER CONDITION
 has_header() {
   if [ -e "$libraries/include/$1" ]; then return 0; fi
-  [ -n "$cxx" ] && [ "$route" != conda ] &&
-    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "$cxx" -E -xc++ - >/dev/null 2>&1
+  [ -n "$cxx" ] && [ "$route" != conda ] && [ "$route" != archives ] &&
+    printf '#include <%s>\n#if !(%s)\n#error\n#endif\n' "$1" "$2" | "$cxx" -E -std=c++20 -xc++ - >/dev/null 2>&1
 }
 
 is_present() {
   case $1:$2 in
     program:c++) [ -n "$cxx" ] ;;
-    program:cmake) cmake --version 2>/dev/null | grep -qE 'version (3\.(2[1-9]|[3-9][0-9])|[4-9])' ;;
+    program:cmake) has_cmake ;;
     program:* | wish:*) command -v "$2" >/dev/null ;;
-    library:*) has_header "$2" ;;
-    test:*) [ "$goal" != tests ] || has_header "$2" ;;
+    library:*) has_header "$2" "$3" ;;
+    test:*) [ "$goal" != tests ] || has_header "$2" "$3" ;;
   esac
 }
 
@@ -35,8 +36,8 @@ is_present() {
 survey() {
   hash -r
   cxx=$(usable_compiler)
-  missing=$(while read -r kind probe packages; do
-    is_present "$kind" "$probe" </dev/null || echo "$kind $probe $packages"
+  missing=$(while read -r kind probe apt conda condition archive; do
+    is_present "$kind" "$probe" "$condition" </dev/null || echo "$kind $probe $apt $conda $condition $archive"
   done <"$checkout/bootstrap/dependencies.txt")
 }
 
@@ -94,30 +95,63 @@ discard_if_unfinished() {
 # Programs get a prefix of their own, which keeps the libraries that they bring out of our build. If one of our libraries
 # is missing, all of them are fetched: the host's libcurl and conda's OpenSSL do not belong in one process.
 provide_from_conda() {
-  install_from_conda "$programs" "$(lacking 6 'program|wish')"
+  install_from_conda "$programs" "$(lacking 4 'program|wish')"
   kinds=none
-  [ -z "$(lacking 6 test)" ] || kinds='test'
-  [ -z "$(lacking 6 library)" ] || kinds="library|$kinds"
-  install_from_conda "$libraries" "$(packages_in 6 "$kinds" <"$checkout/bootstrap/dependencies.txt")"
+  [ -z "$(lacking 4 test)" ] || kinds='test'
+  [ -z "$(lacking 4 library)" ] || kinds="library|$kinds"
+  install_from_conda "$libraries" "$(packages_in 4 "$kinds" <"$checkout/bootstrap/dependencies.txt")"
+}
+
+can_build_archives() {
+  [ -n "$cxx" ] && command -v make >/dev/null
+}
+
+archives_can_serve() {
+  can_build_archives && [ ! -d "$libraries" ] && { can_download || [ -d "$built" ]; }
+}
+
+provide_from_archives() {
+  provide_cmake
+  wanted=$(lacking 6 'library|test')
+  [ -n "$wanted" ] || return 0
+  tell "building what this host lacks in $built: $wanted"
+  # CMake would keep what it found while the prefix was empty.
+  [ "$(cat "$built.names" 2>/dev/null)" = "$wanted" ] || rm -f "$workplace/release/CMakeCache.txt"
+  build_archives "$checkout/bootstrap" "$built" "-DLIBRARIES=$(echo "$wanted" | tr ' ' ';')"
+  echo "$wanted" >"$built.names"
 }
 
 provide_dependencies() {
   case $route in
-    any | apt | conda | none) ;;
-    *) tell "CAIRN_DEPENDENCIES must be apt, conda or none, but is '$route'" && exit 2 ;;
+    any | apt | archives | conda | none) ;;
+    *) tell "CAIRN_DEPENDENCIES must be apt, archives, conda or none, but is '$route'" && exit 2 ;;
   esac
   discard_if_unfinished "$programs"
   discard_if_unfinished "$libraries"
   PATH=$programs/bin:$PATH
   survey
   case $route in any | apt) [ -z "$missing" ] || install_from_apt ;; esac
-  case $route in any | conda) [ -z "$missing" ] || provide_from_conda ;; esac
-  [ -n "$missing" ] || return 0
+  case $route in
+    any) [ -z "$missing" ] || archives_can_serve || provide_from_conda ;;
+    conda) [ -z "$missing" ] || provide_from_conda ;;
+  esac
 
-  tell "this host lacks: $(lacking 2 '.*')
-Put micromamba, mamba or conda on PATH and run the command again, or have an administrator run one of:
-  apt-get install $(lacking 3 '.*')
-  dnf install $(lacking 4 '.*')
-  zypper install $(lacking 5 '.*')"
-  [ -z "$(lacking 2 'program|library|test')" ] || exit 1
+  CC=$(command -v gcc || command -v cc || true)
+  export CC CXX="$cxx"
+  if { [ "$route" = any ] || [ "$route" = archives ]; } && can_build_archives; then
+    provide_from_archives
+    return
+  fi
+  [ -n "$(lacking 2 'program|library|test')" ] || return 0
+
+  tell "this host lacks: $(lacking 2 'program|library|test')"
+  if can_build_archives; then
+    tell "unset CAIRN_DEPENDENCIES to have them built from pinned archives"
+  else
+    tell "building cairn needs make and GCC 11 or later. Without root, do one of these:
+  load a newer compiler ('module avail gcc'; on RHEL, '. /opt/rh/gcc-toolset-N/enable')
+  put micromamba, mamba or conda on PATH
+  unpack the tarball that 'packaging/portable DIR' writes on any other x86-64 host"
+  fi
+  exit 1
 }

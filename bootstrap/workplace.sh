@@ -5,6 +5,7 @@ set_workplace() {
   workplace=$1
   programs=$1/dependencies/programs
   libraries=$1/dependencies/libraries
+  built=$1/dependencies/built
   stamp=$1/release/sources.stamp
 }
 

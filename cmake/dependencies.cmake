@@ -2,15 +2,12 @@ find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(ZLIB REQUIRED)
 
 add_library(cairn_dependencies INTERFACE)
 target_link_libraries(cairn_dependencies INTERFACE
-  Threads::Threads CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS} LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json LibArchive::LibArchive OpenSSL::Crypto)
 
 # For libraries that ship no CMake package on at least one distribution.
 function(cairn_find_library name header)
@@ -22,7 +19,15 @@ endfunction()
 
 cairn_find_library(cadical cadical.hpp)
 cairn_find_library(elf gelf.h)
+cairn_find_library(yaml-cpp yaml-cpp/yaml.h)
+# A static library does not bring the ones that it calls.
+if(LibArchive_LIBRARY MATCHES "\\.a$")
+  cairn_find_library(bz2 bzlib.h)
+  cairn_find_library(lzma lzma.h)
+endif()
+cairn_find_library(z zlib.h)
 cairn_find_library(zstd zstd.h)
+target_link_libraries(cairn_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # As a header, even where the distribution has a library: its parser is then inlined, and one file uses it.
 find_path(toml_INCLUDE_DIR toml++/toml.h REQUIRED)

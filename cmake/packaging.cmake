@@ -2,6 +2,13 @@
 # CMake would pad a run path that it has to rewrite with colons, and the loader reads each as the current directory.
 set(bundled_libraries "$ORIGIN/../lib/cairn")
 set(run_path ${bundled_libraries} ${CMAKE_BUILD_RPATH})
+get_filename_component(curl_file "${curl_LIBRARY}" REALPATH)
+if(curl_file MATCHES "^(/usr)?/lib")
+  set(curl_component COMPONENT host_libraries EXCLUDE_FROM_ALL)
+else()
+  get_filename_component(curl_directory "${curl_LIBRARY}" DIRECTORY)
+  list(APPEND run_path "${curl_directory}")
+endif()
 set_target_properties(cairn PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
                                        INSTALL_RPATH "${run_path}")
 set_target_properties(cairn-step PROPERTIES SKIP_BUILD_RPATH ON)
@@ -21,12 +28,8 @@ install(CODE "execute_process(COMMAND [[$<TARGET_FILE:cairn>]] manual OUTPUT_FIL
 install(FILES "${PROJECT_BINARY_DIR}/cairn.1" DESTINATION share/man/man1)
 
 # No header of cairn names libcurl, which it opens at run time. It travels as the other libraries do.
-get_filename_component(curl_file "${curl_LIBRARY}" REALPATH)
 add_library(cairn_curl SHARED IMPORTED)
 set_target_properties(cairn_curl PROPERTIES IMPORTED_LOCATION "${curl_file}" IMPORTED_SONAME libcurl.so.4)
-if(curl_file MATCHES "^(/usr)?/lib")
-  set(curl_component COMPONENT host_libraries EXCLUDE_FROM_ALL)
-endif()
 install(IMPORTED_RUNTIME_ARTIFACTS cairn_curl RUNTIME_DEPENDENCY_SET cairn_libraries
         LIBRARY DESTINATION lib/cairn ${curl_component})
 

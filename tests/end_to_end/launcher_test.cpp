@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/hash.hpp"
 #include "support/builds.hpp"
+#include "support/http_server.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -31,6 +33,7 @@ esac)");
     stand_in("cmake", R"sh(case $1 in
 --version) echo cmake version 3.25.1 ;;
 --build)
+  case $2 in *.build) exit ;; esac
   echo compiling; cat; mkdir -p "$2/bin"; [ ! -e "$HOME/broken" ] || exit 2
   printf '#!/bin/sh\necho "ran $#: $*"; cat; exit 3\n' >"$2/bin/cairn"; chmod +x "$2/bin/cairn" ;;
 esac)sh");
@@ -43,7 +46,7 @@ esac)sh");
 
   Result launch() const { return host_.run({checkout_ / "cairn", "a b"}); }
   std::string calls() const { return read_file(host_.path("home/calls")); }
-  size_t builds() const { return occurrences(calls(), "cmake --build"); }
+  size_t builds() const { return occurrences(calls(), "--target cairn"); }
 
   Workspace host_;
   fs::path checkout_ = host_.path("my checkout");
@@ -106,7 +109,17 @@ TEST_F(Launcher, AsksAptForWhatIsMissingIfItMay) {
   EXPECT_THAT(calls(), Not(HasSubstr("micromamba")));
 }
 
-TEST_F(Launcher, OtherwiseTakesEveryLibraryFromConda) {
+TEST_F(Launcher, OtherwiseBuildsWhatIsMissingFromPinnedArchives) {
+  host_.write("home/absent", "gelf.h\nFMT_VERSION\n");
+  host_.environment["CAIRN_MIRROR"] = "mirror";
+  make_directories(checkout_ / "build/dependencies/built");
+  EXPECT_EQ(launch().out, "ran 1: a b\n");
+  EXPECT_THAT(calls(), HasSubstr(" -DLIBRARIES=fmt;elf\n"));
+  EXPECT_THAT(calls(), HasSubstr("-DCMAKE_PREFIX_PATH=" + (checkout_ / "build/dependencies/built").string()));
+  EXPECT_THAT(calls(), Not(HasSubstr("micromamba")));
+}
+
+TEST_F(Launcher, WithNowhereToDownloadFromItTakesEveryLibraryFromConda) {
   host_.write("home/absent", "cadical.hpp\n");
   stand_in("micromamba", R"(mkdir -p "$5/include"; touch "$5/include/cadical.hpp")");
   EXPECT_EQ(launch().out, "ran 1: a b\n");
@@ -115,18 +128,50 @@ TEST_F(Launcher, OtherwiseTakesEveryLibraryFromConda) {
   EXPECT_THAT(calls(), HasSubstr("-DCMAKE_PREFIX_PATH=" + prefix));
 }
 
-TEST_F(Launcher, OtherwisePrintsTheLinesForAnAdministrator) {
-  host_.write("home/absent", "gelf.h\nnlohmann\n");
+TEST_F(Launcher, WithoutACompilerItNamesWaysThatNeedNoRoot) {
+  for (const char* name : {"c++", "g++", "clang++"}) stand_in(name, "exit 1");
   const Result result = launch();
   EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.err,
-              testing::EndsWith("cairn: this host lacks: nlohmann/json.hpp gelf.h\n"
-                                "Put micromamba, mamba or conda on PATH and run the command again, or have an "
-                                "administrator run one of:\n"
-                                "  apt-get install nlohmann-json3-dev libelf-dev\n"
-                                "  dnf install json-devel elfutils-libelf-devel\n"
-                                "  zypper install nlohmann_json-devel libelf-devel\n"));
+  EXPECT_THAT(result.err, HasSubstr("needs make and GCC 11 or later. Without root, do one of these:\n"));
   EXPECT_EQ(builds(), 0U);
+}
+
+/// bootstrap/download.sh, with one archive pinned at two addresses of a server.
+class PinnedDownload : public Launcher {
+ protected:
+  void SetUp() override {
+    if (!host_has("curl")) GTEST_SKIP() << "needs curl";
+    host_.write(checkout_ / "recipes/cairn-bootstrap/recipe.toml",
+                fmt::format("name = \"z\"\nsources = [\n  {{ url = \"{0}first\", sha256 = \"{1}\" }},\n"
+                            "  {{ url = \"{0}z.tar\", sha256 = \"{1}\" }},\n]\n",
+                            server_.url(), sum_));
+    host_.write("served/first", "a login page");
+    host_.write("served/z.tar", "archive");
+  }
+
+  Result download() const { return host_.run({checkout_ / "bootstrap/download.sh", "z", "saved"}); }
+
+  const std::string sum_ = sha256_of_text("archive");
+  const HttpServer server_{host_.path("served")};
+};
+
+TEST_F(PinnedDownload, TakesTheFirstAddressWithTheRightBytes) {
+  host_.environment["CAIRN_OFFLINE"] = "No";
+  ASSERT_EQ(download().status, 0);
+  EXPECT_EQ(read_file(host_.path("saved")), "archive");
+}
+
+TEST_F(PinnedDownload, OfflineOnlyAMirrorServes) {
+  host_.environment["CAIRN_MIRROR"] = "my mirror";
+  host_.write("my mirror/" + sum_, "damaged");
+  const Result refused = download();
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr(sum_ + ": its checksum is not the pinned one\n"));
+  EXPECT_FALSE(fs::exists(host_.path("saved")));
+
+  host_.write("my mirror/" + sum_, "archive");
+  EXPECT_EQ(download().status, 0);
+  EXPECT_TRUE(server_.requests().empty());
 }
 
 }  // namespace

@@ -63,6 +63,35 @@ runtime_compilation() {
   grep 'compiled a kernel for gfx' output
 }
 
+# As in a program that was linked by the host's compiler, and opens HIP later.
+beside_host_libstdcxx() {
+  "$stack/bin/hipcc" "$top/recipes/hip/runtime_compile.cpp" -o rtc -lhiprtc
+  expect_run LD_PRELOAD="$(g++ -print-file-name=libstdc++.so.6)" AMD_COMGR_CACHE=0 ./rtc gfx90a | tee output
+  grep 'compiled a kernel for gfx' output
+}
+
+# Given no target, hiprtc opens the HIP runtime to ask for one.
+beside_another_rocm() {
+  echo 'void _exit(int); __attribute__((constructor)) static void loaded(void) { _exit(9); }' >other.c
+  gcc -shared -fPIC other.c -o libamdhip64.so
+  printf '%s\n' '#include <hip/hiprtc.h>' 'int main() { hiprtcProgram p;' \
+    'hiprtcCreateProgram(&p, "", "k.hip", 0, nullptr, nullptr); hiprtcCompileProgram(p, 0, nullptr); }' >rtc.cpp
+  "$stack/bin/hipcc" rtc.cpp -o rtc -lhiprtc
+  env -i LD_LIBRARY_PATH="$PWD" AMD_COMGR_CACHE=0 ./rtc
+}
+
+host_openmp() {
+  printf '#include <omp.h>\nint main() { int n = 0;\n#pragma omp parallel num_threads(3) reduction(+ : n)\nn++;\nreturn n - 3; }\n' >threads.cpp
+  "$stack/bin/$1" -fopenmp threads.cpp -o threads
+  env -i ./threads
+}
+
+disassembly() {
+  "$stack/bin/hipcc" --offload-device-only --no-gpu-bundle-output -c "$top/recipes/hip/gpu_hello.cpp" -o kernel.o
+  "$stack/llvm/bin/llvm-objdump" -d kernel.o >listing
+  grep s_endpgm listing
+}
+
 cmake_project() {
   cmake -S "$top/tests/real/cmake-$1" -B . "-DSOURCE=$top/recipes/hip/gpu_hello.cpp"
   cmake --build .
@@ -170,6 +199,8 @@ unwritable_root() {
 check "install ${spec[*]}" cairn install "${spec[@]}"
 ((failed == 0)) || finish
 stack=$(cairn location --stack "${spec[@]}")
+# CMake knows HIP from 3.21. Where the host's is older, cairn has built with its own.
+own_cmake=$(cairn location cmake 2>/dev/null) && PATH=$own_cmake/bin:$PATH
 modulecmd=${MODULECMD:-$("$top/tests/support/environment_modules.sh" "$work/modules")}
 
 for system in lmod tcl; do
@@ -185,6 +216,13 @@ check "hipcc works with an empty environment" empty_environment
 check "hipcc ignores nvcc and another ROCM_PATH" foreign_environment
 check "amdclang++ builds for the stack's target" bare_clang
 check "--offload-arch replaces the stack's target" named_target
+check "hiprtc works beside the host's libstdc++" beside_host_libstdcxx
+check "hiprtc opens no other ROCm's runtime" beside_another_rocm
+if [[ $version != 5.* && -z ${LLVM_SPEC-} ]]; then
+  check "hipcc builds OpenMP for the host" host_openmp hipcc
+  check "amdclang++ builds OpenMP for the host" host_openmp amdclang++
+  check "llvm-objdump disassembles a kernel" disassembly
+fi
 check "cairn test passes" cairn test "${spec[@]}"
 check "a second install builds nothing" nothing_to_rebuild
 check "with ccache, a further target costs its own compile and the host's, and changes no byte" added_target
