@@ -80,13 +80,16 @@ std::optional<fs::path> find_tool(const Tool& tool, const BuildJob& job) {
   return find_host_tool(tool, job.site).found;
 }
 
-std::vector<Tool> missing_tools(const BuildJob& job, const std::function<Strings(const Node&)>& programs_of) {
+std::vector<Tool> missing_tools(const BuildJob& job) {
   std::vector<Tool> missing = tools_needed(job.recipe());
   std::erase_if(missing, [&](const Tool& tool) { return find_tool(tool, job).has_value(); });
   if (missing.empty()) return missing;
+  // A plan of format 1 does not say which programs a package supplies, so any build dependency may.
+  if (job.plan.format == 1 && std::ranges::count(job.node.edges, Edge::Kind::build, &Edge::kind) > 0) return {};
   for (const Node* input : job.plan.build_inputs(job.node)) {
-    const Strings supplied = programs_of(*input);
-    std::erase_if(missing, [&](const Tool& tool) { return std::ranges::count(supplied, tool.program) > 0; });
+    std::erase_if(missing, [&](const Tool& tool) {
+      return tool.program == input->name || std::ranges::count(input->instructions.programs, tool.program) > 0;
+    });
   }
   return missing;
 }

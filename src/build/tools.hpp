@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -22,8 +21,7 @@ ToolSearch find_host_tool(const Tool& tool, const Site& site);
 std::optional<fs::path> find_tool(const Tool& tool, const BuildJob& job);
 
 /// The tools that a build needs and that neither the host nor one of its build dependencies supplies.
-/// `programs_of` tells what a dependency that is not yet built will supply.
-std::vector<Tool> missing_tools(const BuildJob& job, const std::function<Strings(const Node&)>& programs_of);
+std::vector<Tool> missing_tools(const BuildJob& job);
 
 /// cairn-step, which is installed beside cairn.
 fs::path step_program(const Site& site);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.hpp"
+#include "plan/placeholders.hpp"
 #include "recipe/instructions_json.hpp"
 
 namespace cairn {
@@ -47,16 +48,42 @@ Json audit_terms_of(const Instructions& instructions) {
   return instructions_to_json(terms);
 }
 
+/// Whether a line that every record has already decides this placeholder's value. Any other gets a line of its own, so
+/// a new placeholder cannot be forgotten. Paths in the store and in the stage have no value here.
+bool is_covered(const std::string& name, const Node& node) {
+  if (name.starts_with("version") || name.starts_with("variant:")) return true;
+  if (node.action == Action::external) return false;
+  return name == "cc" || name == "cxx" || (name == "fc" && node.instructions.build.fortran) ||
+         name.starts_with("test_target") || (name.starts_with("amdgpu_target") && node.instructions.device_code);
+}
+
 void record_merged_rules(Strings& record, const Plan& plan, const Node& node) {
   Nodes merged = plan.runtime_dependencies(node);
   merged.push_back(&node);
   std::ranges::sort(merged, {}, &Node::name);
   for (const Node* part : merged) {
     record_members(record, instructions_to_json({.stack = part->instructions.stack}), "merges." + part->name + ".");
+    // A merged prefix is laid out for its own GPU targets, not for the plan's.
+    for (const auto& [name, value] : uncovered_placeholders(plan, *part, {.stack = part->instructions.stack})) {
+      if (!name.starts_with("amdgpu_target"))
+        record_fact(record, fmt::format("merges.{}.{{{}}}", part->name, name), value);
+    }
   }
 }
 
 }  // namespace
+
+StringMap uncovered_placeholders(const Plan& plan, const Node& node, const Instructions& part) {
+  std::set<std::string> names = placeholders_used_by(part);
+  std::erase_if(names, [&](const std::string& name) { return is_covered(name, node); });
+  StringMap values;
+  if (names.empty() || plan.format == 1) return values;
+  const Placeholders placeholders(plan, node, {});
+  for (const std::string& name : names) {
+    if (const auto value = placeholders.value(name)) values[name] = *value;
+  }
+  return values;
+}
 
 Strings hash_record(const Plan& plan, const Node& node) {
   Strings record = {"cairn-package 1"};
@@ -70,6 +97,10 @@ Strings hash_record(const Plan& plan, const Node& node) {
   record_toolchain(record, node);
   record_members(record, hashed_instructions(node.instructions));
   record_members(record, audit_terms_of(node.instructions));
+  const Instructions& all = node.instructions;
+  const Instructions used{.sources = all.sources, .resources = all.resources, .build = all.build, .proofs = all.proofs};
+  for (const auto& [name, value] : uncovered_placeholders(plan, node, used))
+    record_fact(record, "{" + name + "}", value);
   if (node.instructions.build.system == "merge") record_merged_rules(record, plan, node);
   std::vector<Edge> edges = node.edges;
   std::ranges::sort(edges, {}, &Edge::name);

@@ -11,6 +11,10 @@ namespace cairn {
 /// The nodes under `node` must have their hashes already.
 Strings hash_record(const Plan& plan, const Node& node);
 
+/// The values that `part` of a node's instructions takes from placeholders, where no other line of the record decides
+/// them.
+StringMap uncovered_placeholders(const Plan& plan, const Node& node, const Instructions& part);
+
 constexpr size_t hash_length = 20;
 
 /// In lower-case base 32.

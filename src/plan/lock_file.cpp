@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/hash.hpp"
 #include "plan/hash.hpp"
 #include "recipe/instructions_json.hpp"
 
@@ -116,6 +117,18 @@ void require_whole_graph(const Plan& plan) {
   }
 }
 
+/// Covers what no package's hash does, such as module rules. It does not change with line ends or the order of keys.
+std::string checksum_of(const Json& document) {
+  nlohmann::json sorted = nlohmann::json::parse(json_text(document));
+  sorted.erase("checksum");
+  return sha256_of_text(sorted.dump());
+}
+
+Error edited(const std::string& finding) {
+  return malformed("{}, so it has been edited", finding)
+      .with_hint("change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
+}
+
 }  // namespace
 
 Json variants_to_json(const Variants& variants, const std::set<std::string>& lists) {
@@ -145,7 +158,7 @@ Variants variants_from_json(const Json& json) {
 Json plan_to_json(const Plan& plan) {
   Json nodes = Json::array();
   for (const Node& node : plan.nodes) nodes.push_back(locked_node_json(node));
-  return {{"format", 1},
+  return {{"format", plan.format},
           {"roots", plan.roots},
           {"amdgpu_target", format_gpu_targets(plan.gpu_targets)},
           {"notes", plan.notes},
@@ -155,25 +168,32 @@ Json plan_to_json(const Plan& plan) {
 Plan plan_from_json(const Json& document) {
   Plan plan{.roots = document.at("roots").get<Strings>(),
             .gpu_targets = gpu_targets_at(document, "amdgpu_target"),
+            .format = document.at("format").get<int>(),
             .notes = document.at("notes").get<Strings>()};
   for (const Json& node : document.at("nodes")) plan.nodes.push_back(locked_node(node));
   require_whole_graph(plan);
   return plan;
 }
 
-std::string lock_text(const Plan& plan) { return json_text(plan_to_json(plan)); }
+std::string lock_text(const Plan& plan) {
+  Json document = plan_to_json(plan);
+  document["checksum"] = checksum_of(document);
+  return json_text(document);
+}
 
 Plan parse_lock(std::string_view text, const std::string& origin) {
-  return decode_document(text, origin, [](const Json& document) {
+  const auto verified = [](const Json& document) {
     Plan plan = plan_from_json(document);
     for (const Node& node : plan.nodes) {
-      if (hash_of(hash_record(plan, node)) == node.hash) continue;
-      throw malformed("the entry for {} does not fit its hash, so it has been edited", node.label())
-          .with_hint(
-              "change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
+      if (hash_of(hash_record(plan, node)) != node.hash)
+        throw edited("the entry for " + node.label() + " does not fit its hash");
     }
+    const bool has_checksum = plan.format > 1 || document.contains("checksum");
+    if (has_checksum && document.at("checksum") != checksum_of(document))
+      throw edited("the file does not fit its checksum");
     return plan;
-  });
+  };
+  return decode_document(text, origin, verified, newest_plan_format);
 }
 
 }  // namespace cairn

@@ -39,6 +39,11 @@ Placeholders::Placeholders(const Plan& plan, const Node& node, const Prefixes& p
 
 void Placeholders::set(const std::string& name, std::string value) { values_[name] = std::move(value); }
 
+std::optional<std::string> Placeholders::value(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::string Placeholders::expand(std::string_view text) const {
   std::string result;
   size_t copied = 0;

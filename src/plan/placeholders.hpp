@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ class Placeholders {
   void set(const std::string& name, std::string value);
 
   /// An unknown name is an error. `${NAME}` and braces around anything but a name stay as they are.
+  /// Nothing for one that has no value here.
+  std::optional<std::string> value(const std::string& name) const;
   std::string expand(std::string_view text) const;
   Strings expand_all(const Strings& texts) const;
 

@@ -64,7 +64,7 @@ Nodes Plan::build_inputs(const Node& node) const {
 }
 
 Plan Plan::rooted_at(const Node& node) const {
-  Plan part{.roots = {node.name}, .gpu_targets = gpu_targets};
+  Plan part{.roots = {node.name}, .gpu_targets = gpu_targets, .format = format};
   for (const Node* dependency : all_dependencies(node)) part.nodes.push_back(*dependency);
   part.nodes.push_back(node);
   return part;

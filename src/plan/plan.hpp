@@ -56,12 +56,16 @@ struct Node {
 
 using Nodes = std::vector<const Node*>;
 
+constexpr int newest_plan_format = 2;
+
 /// A graph in which each name occurs once. It holds all that building needs, so workers read no recipes.
 struct Plan {
   std::vector<Node> nodes;  ///< Dependencies come before their dependents.
   Strings roots;
   GpuTargets gpu_targets;  ///< What the stacks compile for by default.
-  Strings notes;           ///< Things the user should know, such as a lowered CPU target.
+  /// That of the lock file it came from. The hashes of format 1 leave out what `uncovered_placeholders` finds.
+  int format = newest_plan_format;
+  Strings notes;  ///< Things the user should know, such as a lowered CPU target.
 
   const Node* find(const std::string& name) const;
   const Node& at(const std::string& name) const;

@@ -140,6 +140,7 @@ struct Instructions {
   std::string summary;
   std::string license;
   std::string notice;  ///< Terms that the user is shown before anything is fetched.
+  Strings programs;    ///< The build tools that it supplies.
   bool device_code = false;
   std::vector<Source> sources;  ///< Alternatives, tried in order. Empty if there is no main source.
   std::vector<Resource> resources;

@@ -130,6 +130,7 @@ void each_member(const Instructions*, auto&& member) {
   member("summary", &Instructions::summary);
   member("license", &Instructions::license);
   member("notice", &Instructions::notice);
+  member("programs", &Instructions::programs);
   member("device_code", &Instructions::device_code);
   member("sources", &Instructions::sources);
   member("resources", &Instructions::resources);
@@ -235,18 +236,16 @@ std::string decode_file_content(const Json& json) {
 }
 
 template <typename T>
-void collect_file_placeholders(const T& value, std::set<std::string>& names) {
+void collect_placeholders(const T& value, std::set<std::string>& names) {
   if constexpr (InstructionRecord<T>) {
-    each_member(&value, [&](const char*, auto member) { collect_file_placeholders(value.*member, names); });
+    each_member(&value, [&](const char*, auto member) { collect_placeholders(value.*member, names); });
   } else if constexpr (std::is_same_v<T, std::string>) {
-    for (const std::string& name : contains(value, "{file:") ? placeholders_in(value) : Strings()) {
-      if (name.starts_with("file:")) names.insert(name.substr(5));
-    }
+    for (const std::string& name : placeholders_in(value)) names.insert(name);
   } else if constexpr (std::is_same_v<T, StringMap::value_type>) {
-    collect_file_placeholders(value.first, names);
-    collect_file_placeholders(value.second, names);
+    collect_placeholders(value.first, names);
+    collect_placeholders(value.second, names);
   } else if constexpr (std::ranges::range<T>) {
-    for (const auto& item : value) collect_file_placeholders(item, names);
+    for (const auto& item : value) collect_placeholders(item, names);
   }
 }
 
@@ -308,8 +307,16 @@ Json hashed_instructions(const Instructions& instructions) {
 Strings files_named_by(const Instructions& instructions) {
   std::set<std::string> names(instructions.build.patches.begin(), instructions.build.patches.end());
   for (const SelfCheck& check : instructions.checks) names.insert(check.files.begin(), check.files.end());
-  collect_file_placeholders(instructions, names);
+  for (const std::string& name : placeholders_used_by(instructions)) {
+    if (name.starts_with("file:")) names.insert(name.substr(5));
+  }
   return {names.begin(), names.end()};
+}
+
+std::set<std::string> placeholders_used_by(const Instructions& instructions) {
+  std::set<std::string> names;
+  collect_placeholders(instructions, names);
+  return names;
 }
 
 }  // namespace cairn

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/json.hpp"
 #include "recipe/instructions.hpp"
 
@@ -16,5 +18,8 @@ Json hashed_instructions(const Instructions& instructions);
 
 /// The files beside the recipe that patches, self-checks and `{file:NAME}` name, sorted.
 Strings files_named_by(const Instructions& instructions);
+
+/// The name of each placeholder in any of its texts.
+std::set<std::string> placeholders_used_by(const Instructions& instructions);
 
 }  // namespace cairn

@@ -93,7 +93,7 @@ OverviewRows fact_overview_rows(const Recipe& recipe) {
                        {"homepage", recipe.homepage},
                        {"recipe", recipe.place.file},
                        {"provides", join(provides, ", ")},
-                       {"programs", join(recipe.programs, ", ")},
+                       {"programs", join(recipe.common.programs, ", ")},
                        {"GPU code", recipe.common.device_code ? "built for amdgpu_target" : ""},
                        {"notice", join(split(recipe.common.notice, "\n"), " ")}};
   std::erase_if(rows, [](const auto& row) { return row.second.empty(); });
@@ -144,7 +144,7 @@ Json overview_json(const Recipe& recipe) {
                {"recipe", recipe.place.file},
                {"device_code", recipe.common.device_code},
                {"external_only", recipe.external_only},
-               {"programs", recipe.programs}};
+               {"programs", recipe.common.programs}};
   for (const char* list : {"versions", "variants", "depends", "provides"}) json[list] = Json::array();
   for (const VersionRule& rule : recipe.versions) {
     json["versions"].push_back({{"version", rule.version.str()},

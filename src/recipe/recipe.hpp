@@ -106,8 +106,7 @@ struct Recipe {
   std::string homepage;
   bool external_only = false;
   std::optional<Spec> prefer_compiler;  ///< `root.compiler` is set.
-  Strings programs;
-  std::vector<VersionRule> versions;  ///< Newest first, and never empty.
+  std::vector<VersionRule> versions;    ///< Newest first, and never empty.
   std::vector<VariantRule> variants;
   std::vector<DependencyRule> dependencies;
   std::vector<ConflictRule> conflicts;

@@ -132,7 +132,7 @@ void read_recipe_facts(const TomlValue& document, Recipe& recipe) {
   document.read("license", recipe.common.license);
   document.read("homepage", recipe.homepage);
   document.read("external_only", recipe.external_only);
-  document.read("programs", recipe.programs);
+  document.read("programs", recipe.common.programs);
   if (const TomlValue* compiler = document.find("prefer_compiler")) {
     recipe.prefer_compiler = read_preferred_compiler(*compiler);
   }

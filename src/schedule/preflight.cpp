@@ -40,16 +40,9 @@ void check_declarations(const Plan& plan, const Nodes& builds, const Site& site)
 }
 
 void check_tools(const Plan& plan, const Nodes& builds, const Prefixes& prefixes, const Site& site) {
-  const Catalog catalog(site.repositories);
-  const auto programs_of = [&](const Node& node) {
-    const Recipe* recipe = catalog.find(node.name);
-    Strings programs = recipe ? recipe->programs : Strings{};
-    programs.push_back(node.name);
-    return programs;
-  };
   std::map<std::string, Strings> users;
   for (const Node* node : builds) {
-    for (const Tool& tool : missing_tools({plan, *node, prefixes, site}, programs_of)) {
+    for (const Tool& tool : missing_tools({plan, *node, prefixes, site})) {
       const std::string others = join(find_host_tool(tool, site).passed_over, "; ");
       users[tool.str() + (others.empty() ? "" : " (" + others + ")")].push_back(node->name);
     }

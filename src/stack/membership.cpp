@@ -63,6 +63,10 @@ std::string stack_hash(const Plan& plan, const Node& node) {
   packages.push_back(&node);
   for (const Node* package : packages) {
     record.push_back(fmt::format("{} {} {}", package->name, package->hash, rules_fingerprint(package->instructions)));
+    const Instructions rules{.stack = package->instructions.stack, .module = package->instructions.module};
+    for (const auto& [name, value] : uncovered_placeholders(plan, *package, rules)) {
+      if (!name.starts_with("amdgpu_target")) record.push_back(fmt::format("{{{}}} {}", name, json_text(value)));
+    }
   }
   return hash_of(record);
 }

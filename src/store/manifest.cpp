@@ -43,7 +43,7 @@ fs::path plan_file_of(const fs::path& tree) { return records_of(tree) / "plan.js
 
 Plan recorded_plan(const fs::path& tree) {
   const fs::path file = plan_file_of(tree);
-  return decode_document(read_file(file), file.string(), plan_from_json);
+  return decode_document(read_file(file), file.string(), plan_from_json, newest_plan_format);
 }
 
 std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence) {
