@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 
 namespace cairn {
 namespace {
+
+constexpr std::string_view url_ends = " \t\r\n\"";
 
 /// `rest` follows `://`. People paste passwords that hold a bare `/`, `?` or `#`, so a first part that cannot be a host
 /// and port is taken for the start of credentials.
@@ -28,12 +32,20 @@ std::string redacted_after_scheme(std::string_view rest) {
 
 }  // namespace
 
+std::string as_one_word(std::string_view location) {
+  if (!contains(location, "://") || lower(location).starts_with("file://")) return std::string(location);
+  std::string word;
+  for (const char c : location)
+    word += contains(url_ends, {&c, 1}) ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
+  return word;
+}
+
 std::string redact_urls(std::string_view text) {
   std::string result;
   for (size_t scheme = text.find("://"); scheme != std::string_view::npos; scheme = text.find("://")) {
     result += text.substr(0, scheme + 3);
     text.remove_prefix(scheme + 3);
-    const size_t end = std::min(text.find_first_of(" \t\r\n\""), text.size());
+    const size_t end = std::min(text.find_first_of(url_ends), text.size());
     result += redacted_after_scheme(text.substr(0, end));
     text.remove_prefix(end);
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "recipe/credentials.hpp"
 
 namespace cairn {
 namespace {
@@ -63,7 +64,7 @@ Source read_source_location(const TomlValue& table) {
     if (!value) continue;
     if (location && source.kind == Source::Kind::url && kind != Source::Kind::git) {
       check_url(*location);
-      source.address = trim(location->string());
+      source.address = as_one_word(trim(location->string()));
     } else if (location) {
       throw malformed("a source has both '{}' and '{}'", location->key(), key)
           .at(value->place())
@@ -73,7 +74,7 @@ Source read_source_location(const TomlValue& table) {
     source.kind = kind;
   }
   if (!location) throw malformed("a source needs one of url, git, apt, deb and conda").at(table.place());
-  source.location = trim(location->string());
+  source.location = as_one_word(trim(location->string()));
   check_source_location(source, *location);
   return source;
 }

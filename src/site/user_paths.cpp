@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "recipe/credentials.hpp"
+
 namespace cairn {
 namespace {
 
@@ -55,7 +57,7 @@ fs::path PathResolver::path(const std::string& written) const {
 }
 
 std::string PathResolver::location(const std::string& written) const {
-  return contains(written, "://") ? written : path(written).string();
+  return contains(written, "://") ? as_one_word(written) : path(written).string();
 }
 
 }  // namespace cairn

@@ -146,6 +146,7 @@ void take_checkout(const Source& source, const fs::path& directory) {
     throw failure("the stage lies inside {}", source.location).with_hint("choose another directory with --stage");
   }
   copy_checkout(source.location, directory);
+  remove_what_no_tree_hash_covers(directory);
   if (source.tree.empty() || tree_hash(directory) == source.tree) return;
   throw failure("{} has changed since the plan was made", source.location).with_hint("run the same command again");
 }
@@ -189,7 +190,7 @@ const Source* SourceCache::unpack_one(const std::vector<Source>& alternatives, c
   const SourceShelf shelf(site_.root / "sources", setting);
   for (const Source& source : alternatives) {
     const std::optional<fs::path> file = shelf.find(source);
-    if (!file) continue;
+    if (!file || !shelf.is_accepted(source, *file)) continue;
     if (source.kind == Source::Kind::git) {
       const TemporaryDirectory exported(site_.stage, "git");
       export_git_pack(setting, *file, source.commit, exported.path() / "files.tar");
@@ -197,6 +198,7 @@ const Source* SourceCache::unpack_one(const std::vector<Source>& alternatives, c
     } else {
       shared_->unpack(*file, directory, unpack_options_for(source));
     }
+    if (!source.tree.empty()) remove_what_no_tree_hash_covers(directory);
     return &source;
   }
   throw failure("it is no longer in {}", (site_.root / "sources").string()).with_hint("run the same command again");

@@ -83,6 +83,12 @@ std::optional<fs::path> SourceShelf::find_intact(const Source& source) const {
   return file;
 }
 
+bool SourceShelf::is_accepted(const Source& source, const fs::path& file) const try {
+  return file.filename() == source.sha256 || !verified_name(source, file).empty();
+} catch (const Error&) {
+  return false;
+}
+
 fs::path SourceShelf::new_draft(const Source& source) const {
   return temporary_sibling(directory_ / stored_names(source).at(0));
 }

@@ -25,6 +25,9 @@ class SourceShelf {
   std::optional<fs::path> find(const Source& source) const;
   /// Reads the file. One that is damaged is an error.
   std::optional<fs::path> find_intact(const Source& source) const;
+  /// Whether `find_intact` would have taken a file from `find`. It removes only those that a SHA-256 names, since
+  /// checking the others can fail for lack of git or of room.
+  bool is_accepted(const Source& source, const fs::path& file) const;
 
   /// A private name for a download that `keep` may take.
   fs::path new_draft(const Source& source) const;

@@ -37,6 +37,17 @@ std::string tree_hash(const fs::path& directory) {
   return hash.finish();
 }
 
+void remove_what_no_tree_hash_covers(const fs::path& directory) {
+  for (const fs::path& entry : list_directory(directory)) {
+    if (entry.filename() == ".git") {
+      remove_tree(entry);
+    } else if (fs::is_directory(fs::symlink_status(entry))) {
+      remove_what_no_tree_hash_covers(entry);
+      if (fs::is_empty(entry)) fs::remove(entry);
+    }
+  }
+}
+
 std::string tree_hash_of_archive(const fs::path& archive, const fs::path& scratch) {
   const TemporaryDirectory unpacked(scratch, "tree");
   unpack_archive(archive, unpacked.path(), {.drop_top = true});

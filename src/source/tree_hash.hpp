@@ -13,4 +13,7 @@ std::string tree_hash(const fs::path& directory);
 /// That of the whole archive without its top directory, which is unpacked under `scratch` for the purpose.
 std::string tree_hash_of_archive(const fs::path& archive, const fs::path& scratch);
 
+/// Each `.git` and each empty directory, so that two trees with one hash are the same to a build.
+void remove_what_no_tree_hash_covers(const fs::path& directory);
+
 }  // namespace cairn
