@@ -3,6 +3,7 @@
 #include "build/merge.hpp"
 #include "build/systems.hpp"
 #include "step/precompile.hpp"
+#include "step/stage_state.hpp"
 
 namespace cairn {
 namespace {
@@ -20,9 +21,12 @@ Json served_sources(const UnpackedSources& unpacked) {
   return served;
 }
 
-bool holds_makefile(const fs::path& directory) {
-  return fs::exists(directory / "Makefile") || fs::exists(directory / "GNUmakefile") ||
-         fs::exists(directory / "build.ninja");
+/// cairn has to write its records there, and to remove the package one day.
+void make_directories_writable(const fs::path& directory) {
+  fs::permissions(directory, fs::perms::owner_all, fs::perm_options::add);
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+    if (!entry.is_symlink() && entry.is_directory()) make_directories_writable(entry.path());
+  }
 }
 
 /// They name the stage and every dependency by absolute path, and nothing on Linux needs them.
@@ -44,14 +48,7 @@ Json Builder::build(const SourceCache& sources) {
   if (system == "merge") merge_into_prefix(job_.plan, job_.node, job_.prefixes);
   if ((system == "merge" || system == "bundle") && job_.recipe().finish.empty()) return {{"system", system}};
 
-  // A patch cannot be applied twice, so sources that are not wholly prepared are unpacked again.
-  const bool resumed = stage_.has_passed("prepare");
-  if (resumed) {
-    log_.note("resuming in " + stage_.directory().string());
-    stage_.discard_unfinished_outputs();
-  } else {
-    remove_tree(stage_.directory());
-  }
+  const bool resumed = resume_or_clear_stage();
   workshop_.emplace(job_, sandbox_, stage_, Workshop::Prefix::writable);
   if (!resumed) {
     hooks_.enter_phase("unpack");
@@ -64,6 +61,25 @@ Json Builder::build(const SourceCache& sources) {
   if (sandbox_.shares_network()) record["network"] = "shared";
   record["sources"] = Json::parse(read_file(served_sources_file(stage_)));
   return record;
+}
+
+bool Builder::resume_or_clear_stage() {
+  const StageState state = take_stage_state(stage_.control());
+  // A patch cannot be applied twice, so sources that are not wholly prepared are unpacked again.
+  const bool prepared = stage_.has_passed("prepare");
+  if (prepared && state == StageState::intact) {
+    log_.note("resuming in " + stage_.directory().string());
+    stage_.discard_unfinished_outputs();
+    return true;
+  }
+  if (state == StageState::changed) {
+    hooks_.tell("its build tree has changed since the last attempt, so it starts again; the changed tree is now " +
+                stage_.set_aside().string());
+  } else if (prepared) {
+    hooks_.tell("the last attempt was killed outright, and may have left a file half written, so it starts again");
+  }
+  remove_tree(stage_.directory());
+  return false;
 }
 
 void Builder::prepare_sources(const UnpackedSources& unpacked) {
@@ -90,24 +106,26 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
     run_steps("prepare", {{"autoreconf", "--force", "--install"}}, project);
   }
   store_precompile_rules(job_.recipe().precompile, stage_.control());
-  stage_.mark("prepare", {stage_.source(), stage_.resources()});
+  stage_.mark("prepare");
 }
 
 void Builder::compile_and_install() {
   const SystemCommands commands = system_commands(job_, stage_, workshop_->placeholders());
   make_directories(commands.directory);
-  if (!commands.configure.empty() && !(stage_.has_passed("configure") && holds_makefile(commands.directory))) {
+  if (!commands.configure.empty() && !stage_.has_passed("configure")) {
     // A configure step that failed may have cached a wrong answer.
     remove_tree(stage_.build());
     make_directories(stage_.build());
     run_steps("configure", commands.configure, commands.directory);
-    stage_.mark("configure", {});
+    stage_.mark("configure");
   }
   run_steps("build", commands.build, commands.directory);
   run_steps("install", commands.install, commands.directory);
+  make_directories_writable(job_.prefix());
   if (job_.recipe().system == "autotools") remove_libtool_archives(job_.prefix());
   for (const Strings& step : job_.recipe().finish) {
     run_steps("install", {workshop_->placeholders().expand_all(step)}, job_.prefix());
+    make_directories_writable(job_.prefix());
   }
   keep_logs(commands.directory);
 }

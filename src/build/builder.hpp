@@ -23,6 +23,7 @@ struct BuildStep {
 struct BuildHooks {
   std::function<void(const std::string& phase)> enter_phase;
   std::function<Outcome(const BuildStep&)> execute;
+  std::function<void(const std::string& note)> tell;
 };
 
 /// Takes one package from its sources to a filled prefix, going on from wherever an earlier attempt stopped.
@@ -35,6 +36,7 @@ class Builder {
   Json build(const SourceCache& sources);
 
  private:
+  bool resume_or_clear_stage();
   void prepare_sources(const UnpackedSources& unpacked);
   void compile_and_install();
   void keep_logs(const fs::path& build_directory) const;

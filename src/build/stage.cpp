@@ -1,7 +1,5 @@
 #include "build/stage.hpp"
 
-#include <algorithm>
-
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,22 +25,11 @@ Stage Stage::of(const Node& node, const Site& site) {
   return Stage(parent / node.directory_name());
 }
 
-void Stage::mark(const std::string& phase, const Paths& trees) const {
-  std::string files;
-  for (const fs::path& tree : trees) {
-    if (!fs::is_directory(tree)) continue;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(tree))
-      files += entry.path().string() + '\0';
-  }
-  const fs::path draft = temporary_sibling(marker(phase));
-  write_file(draft, files);
-  fs::rename(draft, marker(phase));
-}
-
-bool Stage::has_passed(const std::string& phase) const {
-  const std::optional<std::string> files = read_file_if_present(marker(phase));
-  const auto present = [](const std::string& file) { return fs::exists(fs::symlink_status(file)); };
-  return files && std::ranges::all_of(split(*files, {"\0", 1}), present);
+fs::path Stage::set_aside() const {
+  fs::path kept = directory_.string() + ".changed";
+  for (int number = 2; fs::exists(kept); ++number) kept = fmt::format("{}.changed-{}", directory_.string(), number);
+  fs::rename(directory_, kept);
+  return kept;
 }
 
 void Stage::discard_unfinished_outputs() const {

@@ -21,8 +21,8 @@ class Stage {
 
   const fs::path& directory() const { return directory_; }
   fs::path source() const { return control().source(); }
-  fs::path build() const { return directory_ / "build"; }
-  fs::path resources() const { return directory_ / "resources"; }
+  fs::path build() const { return control().build(); }
+  fs::path resources() const { return control().resources(); }
   fs::path recipe_files() const { return directory_ / "recipe"; }
   fs::path home() const { return directory_ / "home"; }
   fs::path temporary() const { return directory_ / "tmp"; }
@@ -31,10 +31,11 @@ class Stage {
   fs::path entrance() const { return directory_ / "enter"; }
   Control control() const { return {directory_}; }
 
-  /// Records that a phase is complete, and which files it left in `trees`.
-  void mark(const std::string& phase, const Paths& trees) const;
-  /// False also if any of those files is gone: scratch file systems purge old files one by one.
-  bool has_passed(const std::string& phase) const;
+  void mark(const std::string& phase) const { write_file(marker(phase), ""); }
+  bool has_passed(const std::string& phase) const { return fs::exists(marker(phase)); }
+
+  /// Keeps the stage under another name, which it returns, since somebody's edits may be in it.
+  fs::path set_aside() const;
 
   /// Deletes what compilers were writing when the last attempt ended.
   void discard_unfinished_outputs() const;

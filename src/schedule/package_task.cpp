@@ -1,6 +1,7 @@
 #include "schedule/package_task.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include <sys/resource.h>
 
@@ -105,7 +106,11 @@ Json PackageTask::build(const Stage& stage) {
   log.note(fmt::format("building {} into {}", node_.label(), job_.prefix().string()));
   confirm_gpu_targets();
   const BuildHooks hooks{[this](const std::string& phase) { enter_phase(phase); },
-                         [&](const BuildStep& step) { return execute(step, stage); }};
+                         [&](const BuildStep& step) { return execute(step, stage); },
+                         [&](const std::string& note) {
+                           log.note(note);
+                           with_.report({Event::Kind::note, node_.label(), note});
+                         }};
   Json record = Builder(job_, with_.sandbox, stage, log, hooks).build(with_.sources);
 
   enter_phase("audit");
@@ -157,7 +162,8 @@ Outcome PackageTask::execute(const BuildStep& step, const Stage& stage) {
     if (oom_kill_count(with_.site.host.sysfs) == kills) return outcome;
 
     // Only make and its kin pick up where they were. Other steps start from fresh sources on the next run.
-    if (crowd_ == 1 || step.phase != "build") {
+    // If make itself was the victim, nothing has deleted its half-written targets.
+    if (crowd_ == 1 || step.phase != "build" || outcome.status == 128 + SIGKILL) {
       throw failure("{} ran out of memory in its {} step{}: the kernel killed a process of about {}", node_.label(),
                     step.phase, crowd_ == 1 ? ", even alone" : "", format_size(outcome.peak_memory))
           .with_hint("give the build more memory; finished objects are kept for the next run");

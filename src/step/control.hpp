@@ -30,6 +30,8 @@ struct Control {
   /// For each dependency, a link to its prefix.
   fs::path inputs() const { return stage / "inputs"; }
   fs::path source() const { return stage / "source"; }
+  fs::path resources() const { return stage / "resources"; }
+  fs::path build() const { return stage / "build"; }
   /// The recipe's rules for precompiled headers, and the headers made by them.
   fs::path precompiled() const { return directory() / "precompiled"; }
   /// FIFOs. With one for each direction the pool sees every slot come back, and can give it to another package.

@@ -19,6 +19,7 @@
 
 #include "base/error.hpp"
 #include "step/control.hpp"
+#include "step/stage_state.hpp"
 
 namespace cairn {
 namespace {
@@ -67,7 +68,8 @@ class RunningStep {
 
   StepEnd wait() {
     while (!status_ && !deadline_) attend();
-    while (deadline_ && Clock::now() < *deadline_ && reap(WNOHANG)) attend();
+    // On a busy node make may need long to clean up, and killing it costs the whole build. Its children get less.
+    while (deadline_ && Clock::now() < *deadline_ + (status_ ? Clock::duration() : patience) && reap(WNOHANG)) attend();
     do {
       kill(-leader_, SIGKILL);
       // Whatever left the process group becomes our child once its parent is gone.
@@ -79,9 +81,13 @@ class RunningStep {
     return end_;
   }
 
+  /// False if the step's program was killed outright, and so could not delete what it had half written.
+  bool was_orderly() const { return status_ != 128 + SIGKILL; }
+
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds grace{700};
+  static constexpr Clock::duration patience = std::chrono::seconds(3);
 
   void attend() {
     std::array<pollfd, 3> watched{
@@ -142,13 +148,18 @@ void supervise(const Descriptor& link, const Environment& environment) {
   fcntl(link.number(), F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const Descriptor signals = signals_as_file();
+  bool orderly = true;
   while (const std::optional<StepRequest> request = next_request(link)) {
     Invocation step{request->argv, environment, request->directory};
     step.environment["PWD"] = request->directory;
     if (request->pooled) step.environment[Control::pool_variable] = "1";
-    const StepEnd end = RunningStep(step, link, signals).wait();
+    RunningStep running(step, link, signals);
+    const StepEnd end = running.wait();
+    orderly = orderly && running.was_orderly();
     send_news(link, StepNews::end, {reinterpret_cast<const char*>(&end), sizeof end});
   }
+  // Here and not in cairn, which may have been killed.
+  if (orderly) record_stage_state({value_of(environment, Control::stage_variable)});
 }
 
 }  // namespace cairn
