@@ -25,12 +25,24 @@ std::string state_of(const fs::directory_entry& entry) {
 /// The record is JSON, in which bytes that are not UTF-8 were replaced.
 std::string as_recorded(const std::string& text) { return Json::parse(json_text(text)).get<std::string>(); }
 
+/// Not as a `Json`, whose objects keep their order, and so are searched from the start for each new key.
+std::map<std::string, std::string> recorded_states(const fs::path& record) try {
+  const auto recorded = nlohmann::json::parse(read_file(record));
+  parse_document(Json{{"format", recorded.at("format").get<long>()}}.dump(), record);
+  std::map<std::string, std::string> states;
+  for (const auto& file : recorded.at("files").items()) states[file.key()] = file_state(file.value());
+  for (const auto& link : recorded.at("links").items()) states[link.key()] = link_state(link.value());
+  return states;
+} catch (const Json::exception& error) {
+  throw malformed("the file is damaged: {}", error.what()).at({record});
+}
+
 }  // namespace
 
-Findings check_integrity(const fs::path& prefix, const Json& recorded, const std::string& package) {
-  std::map<std::string, std::string> expected;
-  for (const auto& file : recorded.at("files").items()) expected[file.key()] = file_state(file.value());
-  for (const auto& link : recorded.at("links").items()) expected[link.key()] = link_state(link.value());
+Findings check_integrity(const fs::path& prefix, const fs::path& record, const std::string& package) {
+  if (!fs::exists(record))
+    return {{"missing-file", record, "it is missing", "an installed package", "install it again"}};
+  std::map<std::string, std::string> expected = recorded_states(record);
   const std::string reinstall = "restore it from a backup, or uninstall " + package + " and install it again";
 
   Findings findings;

@@ -48,7 +48,8 @@ class CacheReader {
     if (!downloader_.download(location_under(offer.cache, name), archive, progress))
       throw failure("{} is missing", name);
     if (sha256_of_file(archive) != offer.entry.sha256) throw failure("{} is damaged: its checksum is wrong", name);
-    unpack_archive(archive, prefix);
+    // A table of zeros packs to nearly nothing, and the limit on size still holds.
+    unpack_archive(archive, prefix, {.limits = {.small = ArchiveLimits().size}});
   }
 
   static std::string refusal(const Node& node, const std::string& cache, const Error& error) {

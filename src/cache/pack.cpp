@@ -1,5 +1,6 @@
 #include "cache/pack.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <map>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "base/error.hpp"
 #include "binary/file_span.hpp"
 #include "binary/file_walk.hpp"
+#include "source/archive.hpp"
 
 namespace cairn {
 namespace {
@@ -87,8 +89,18 @@ class TarWriter {
 
 void pack_package(const fs::path& prefix, const fs::path& archive, int threads) {
   TarWriter writer(archive, threads);
+  const ArchiveLimits limits;
+  Bytes size = 0;
+  std::uint64_t entries = 0;
   walk_tree(prefix, [&](const fs::directory_entry& entry) {
-    writer.add(entry.path(), entry.path().lexically_relative(prefix));
+    const fs::path name = entry.path().lexically_relative(prefix);
+    // Python adds to these after the install, so no record vouches for them; it makes them again.
+    if (std::ranges::count(name, fs::path("__pycache__")) > 0) return;
+    size += is_plain_file(entry) ? entry.file_size() : 0;
+    if (++entries > limits.entries || size > limits.size || std::distance(name.begin(), name.end()) > limits.depth) {
+      throw failure("{} is too large or too deep for any cairn to restore it", prefix.string());
+    }
+    writer.add(entry.path(), name);
   });
   writer.finish();
 }

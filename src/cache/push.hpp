@@ -10,6 +10,7 @@ struct PushTarget {
   fs::path directory;
   std::optional<SigningKey> key;
   int threads = 1;
+  bool replace = false;  ///< Sound entries too, whoever signed them.
 };
 
 struct Pushed {

@@ -41,6 +41,8 @@ fs::path manifest_of(const fs::path& prefix) { return records_of(prefix) / "mani
 
 fs::path plan_file_of(const fs::path& tree) { return records_of(tree) / "plan.json"; }
 
+fs::path contents_file_of(const fs::path& prefix) { return records_of(prefix) / "files.json"; }
+
 Plan recorded_plan(const fs::path& tree) {
   const fs::path file = plan_file_of(tree);
   return decode_document(read_file(file), file.string(), plan_from_json, newest_plan_format);

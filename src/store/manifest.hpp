@@ -40,6 +40,8 @@ struct Installation {
 fs::path records_of(const fs::path& tree);
 fs::path manifest_of(const fs::path& prefix);
 fs::path plan_file_of(const fs::path& tree);
+/// The SHA-256 of each file of a package.
+fs::path contents_file_of(const fs::path& prefix);
 
 /// The plan of the package or stack at `tree`, whose one root is that package.
 Plan recorded_plan(const fs::path& tree);

@@ -145,14 +145,14 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   access_.apply_to_tree(prefix);
 
   const Contents contents(prefix);
-  write_file(records / "files.json", json_text(contents.fingerprints()));
+  write_file(contents_file_of(prefix), json_text(contents.fingerprints()));
   const fs::path draft = temporary_sibling(manifest_of(prefix));
   Footprint footprint = contents.footprint();
   footprint.inodes += 2;
   write_file(draft, manifest_text(plan, node, footprint, told));
   access_.apply_to_tree(records);
 
-  contents.sync({records / "files.json", draft, directory()});
+  contents.sync({contents_file_of(prefix), draft, directory()});
   fs::rename(draft, manifest_of(prefix));
   sync_path(records);
 }

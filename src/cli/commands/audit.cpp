@@ -30,15 +30,10 @@ struct Reaudit {
 
 Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTargets& gpus) {
   const std::string spec = job.node.name + "/" + job.node.hash;
-  const fs::path record = records_of(job.prefix()) / "files.json";
   Reaudit audit{&job.node};
   Findings& findings = audit.result.findings;
-  if (!fs::exists(record)) {
-    findings.push_back({"missing-file", record, "it is missing", "an installed package", "install it again"});
-    return audit;
-  }
-  const auto compare = [&](const Json& recorded) { return check_integrity(job.prefix(), recorded, spec); };
-  findings = decode_document(read_file(record), record, compare);
+  findings = check_integrity(job.prefix(), contents_file_of(job.prefix()), spec);
+  if (!fs::exists(job.prefix())) return audit;
   // Files that somebody has altered are not run.
   if (findings.empty()) {
     Prober prober(job, sandbox);

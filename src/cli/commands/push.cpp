@@ -25,6 +25,7 @@ class PushCommand : public Command {
     CLI::Option* key =
         app.add_option("--key", key_file_, "Sign with this key from 'cairn key create'")->type_name("FILE");
     app.add_flag("--unsigned", unsigned_, "Sign nothing")->excludes(key);
+    app.add_flag("--replace", replace_, "Also replace entries that are sound, as after a change of keys");
   }
 
   int run(Context& context) override {
@@ -64,7 +65,7 @@ class PushCommand : public Command {
       throw failure("there is no key to sign with")
           .with_hint("make one with 'cairn key create FILE' and give --key FILE, or give --unsigned");
     }
-    PushTarget target{fs::absolute(*directory), std::nullopt, site.jobs};
+    PushTarget target{fs::absolute(*directory), std::nullopt, site.jobs, replace_};
     if (!unsigned_) target.key = SigningKey::read(key_file_);
     return target;
   }
@@ -85,6 +86,7 @@ class PushCommand : public Command {
   std::string directory_;
   fs::path key_file_;
   bool unsigned_ = false;
+  bool replace_ = false;
 };
 
 }  // namespace
