@@ -4,6 +4,7 @@
 
 #include "audit/configure_check.hpp"
 #include "audit/device_check.hpp"
+#include "audit/input_check.hpp"
 #include "audit/library_check.hpp"
 #include "audit/proof_check.hpp"
 #include "audit/symbol_check.hpp"
@@ -45,6 +46,7 @@ class PackageAudit {
       const BuildLogs logs(request_.logs);
       append_findings(findings, check_ignored_flags(request_.node, logs));
       append_findings(findings, check_cmake_cache(request_, provenance_, logs));
+      if (request_.saw_host) append_findings(findings, check_inputs(request_, provenance_, logs));
     }
     return {{"proofs", proofs},
             {"libraries", libraries_.evidence()},

@@ -23,6 +23,7 @@ struct AuditRequest {
   fs::path stage;  ///< Where it was built. Empty if that was elsewhere or long ago: the logs are then not judged again.
   fs::path logs;   ///< Holds configure.out, CMakeCache.txt and the like, where the build made them.
   Runner run;
+  bool saw_host = false;  ///< The build in `stage` had no sandbox.
 };
 
 struct WaivedFinding {

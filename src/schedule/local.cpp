@@ -143,7 +143,8 @@ LocalResult install_locally(const Plan& plan, const Nodes& work, const Site& sit
   if (!sandbox.seals()) {
     report({.kind = Event::Kind::warning,
             .text = "building without a sandbox, in a clean environment: " + sandbox.obstacle() +
-                    ". The audit still catches what leaks in from the host."});
+                    ". The audit still refuses the host's libraries, and the headers and CMake files that the build "
+                    "says it read."});
   } else if (sandbox.shares_network()) {
     report({.text = "note: this host allows no network namespaces, so the sandbox hides files but not the network"});
   }

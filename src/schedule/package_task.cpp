@@ -145,8 +145,8 @@ Json PackageTask::audit(const fs::path& stage) {
     phase_->cpu_seconds += outcome.cpu_seconds;
     return outcome;
   };
-  const AuditResult result =
-      audit_package({with_.plan, node_, with_.prefixes, with_.site, stage, kept_logs(job_.prefix()), probe});
+  const AuditResult result = audit_package(
+      {with_.plan, node_, with_.prefixes, with_.site, stage, kept_logs(job_.prefix()), probe, !with_.sandbox.seals()});
   if (result.passed()) return result.evidence;
   BuildLog(log_path(node_, with_.site), {}).note(audit_failure(node_, result).str());
   throw audit_failure(node_, result);
