@@ -136,6 +136,7 @@ Environment build_environment(const BuildJob& job, const Stage& stage, const Pla
                              {"TMPDIR", stage.temporary()},
                              {"LC_ALL", "C"},
                              {"TZ", "UTC"},
+                             {"PYTHONDONTWRITEBYTECODE", "1"},
                              {"USER", "cairn"},
                              {"SHELL", "/bin/sh"},
                              {"MAKEFILES", stage.control().directory() / "rules.mk"},
