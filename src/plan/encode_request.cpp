@@ -72,6 +72,33 @@ void encode_checkouts(Problem& problem) {
   }
 }
 
+/// What runs a root must run all that it loads, also where another root has brought that in.
+void encode_target_ceiling(Problem& problem, Conditions& conditions, const Candidate& root) {
+  if (root.is_virtual()) {
+    for (const Link& provider : root.links) encode_target_ceiling(problem, conditions, *provider.to);
+    return;
+  }
+  const Literal rule =
+      problem.state({.origin = Rule::Origin::machine,
+                     .place = {"cairn"},
+                     .text = fmt::format("no package under {0} may need a newer CPU than {0} does", root.name)});
+  // Every package has the same alternatives. Each of these holds if the root's CPU runs code for that one.
+  Literals runs;
+  for (const auto& target : root.targets) {
+    Literals able = {-root.built};
+    for (const auto& own : root.targets) {
+      if (own.value->runs_code_for(target.value->name)) able.push_back(own.taken);
+    }
+    runs.push_back(problem.formula.any_of(std::move(able)));
+  }
+  for (const Candidate* package : problem.candidates) {
+    const Literal reached = package == &root || !package->recipe ? never : conditions.leads(root, *package);
+    for (size_t index = 0; reached != never && index < runs.size(); ++index) {
+      problem.formula.imply({rule, reached, package->built, package->targets[index].taken}, runs[index]);
+    }
+  }
+}
+
 }  // namespace
 
 void encode_request(Problem& problem, Conditions& conditions) {
@@ -85,6 +112,7 @@ void encode_request(Problem& problem, Conditions& conditions) {
     }
   }
   encode_checkouts(problem);
+  for (const std::string& root : terms.roots) encode_target_ceiling(problem, conditions, *problem.find(root));
 }
 
 }  // namespace cairn

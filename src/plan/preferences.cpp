@@ -17,6 +17,15 @@ struct Heritage {
   int depth = 0;
 };
 
+/// The best target whose code runs on both. Of two families, which no plan mixes, the first is kept.
+const CpuTarget* common_target(const CpuTarget& first, const CpuTarget& second) {
+  if (second.runs_code_for(first.name)) return &first;
+  if (first.runs_code_for(second.name)) return &second;
+  const auto shared =
+      std::ranges::find_if(first.ancestors, [&](const std::string& name) { return second.runs_code_for(name); });
+  return shared == first.ancestors.end() ? &first : &cpu_target_named(*shared);
+}
+
 class Chooser {
  public:
   Chooser(const Problem& problem, Search& search)
@@ -48,7 +57,11 @@ class Chooser {
     for (const Link& link : package.links) {
       if (!search_.holds(link.active)) continue;
       const auto [entry, is_first] = inherited_.try_emplace(link.to, heritage);
-      if (!is_first && heritage.depth < entry->second.depth) entry->second = heritage;
+      if (is_first) continue;
+      const Heritage earlier = entry->second;
+      if (heritage.depth < earlier.depth) entry->second = heritage;
+      entry->second.target = common_target(*earlier.target, *heritage.target);
+      entry->second.target_is_asked = earlier.target_is_asked || heritage.target_is_asked;
     }
     return true;
   }
