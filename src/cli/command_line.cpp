@@ -63,6 +63,19 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& error) {
   return malformed("there is no command '{}'", words[0]).with_hint(nearest.empty() ? "see 'cairn --help'" : nearest);
 }
 
+/// As in --root "$UNSET", which must not fall back on the default root.
+void refuse_empty_values(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    const bool takes_value =
+        option->nonpositional() && option->get_type_size_max() > 0 && option->get_expected_max() > 0;
+    if (takes_value &&
+        std::ranges::any_of(option->results(), [](const std::string& value) { return trim(value).empty(); })) {
+      throw malformed("{} is given an empty value", option->get_name()).with_hint("is a shell variable unset?");
+    }
+  }
+  for (const CLI::App* verb : app.get_subcommands()) refuse_empty_values(*verb);
+}
+
 int dispatch(const Strings& arguments) {
   CLI::App app("Builds ROCm and GPU-aware MPI from source, without root, and proves the result.", "cairn");
   app.set_version_flag("--version", "cairn " + std::string(cairn_version()));
@@ -86,6 +99,7 @@ int dispatch(const Strings& arguments) {
   } catch (const CLI::ParseError& error) {
     throw usage_error(app, error);
   }
+  refuse_empty_values(app);
 
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->about().name)) continue;

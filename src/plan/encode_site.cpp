@@ -87,12 +87,19 @@ void encode_requirement(Problem& problem, Conditions& conditions, const Candidat
   Rule rule{.origin = Rule::Origin::site, .place = written.place, .text = "requires " + spec.str(), .asks = spec.root};
   if (const auto error = plain_mismatch(package, spec.root)) rule.headline = error->what();
 
-  const Literal in_force = problem.state(std::move(rule));
-  const Candidate* provider = package.is_virtual() ? problem.find(written.root.name) : nullptr;
-  if (provider && provider != &package) {
-    const auto link = std::ranges::find(package.links, provider, &Link::to);
-    problem.formula.imply({in_force, package.present}, link == package.links.end() ? never : link->active);
+  const std::string& named = written.root.name;
+  const auto link = std::ranges::find_if(package.links, [&](const Link& it) { return it.to->name == named; });
+  const Candidate* provider = package.is_virtual() && link != package.links.end() ? link->to : nullptr;
+  const bool names_stranger = !named.empty() && !provider && !for_all;
+  if (!named.empty() && !for_all) rule.text = "requires " + written.str();
+  if (names_stranger) {
+    rule.headline = package.is_virtual()
+                        ? fmt::format("{} must be {}, and no recipe of that name provides it", package.name, named)
+                        : fmt::format("the site requires {} to be {}, which is another package", package.name, named);
   }
+
+  const Literal in_force = problem.state(std::move(rule));
+  if (provider || names_stranger) problem.formula.imply({in_force, package.present}, provider ? link->active : never);
   problem.formula.imply({in_force, for_all ? package.built : package.present},
                         conditions.matches(provider ? *provider : package, spec, Conditions::Families::exact));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/policy_check.hpp"
 #include "plan/remedy.hpp"
 
 namespace cairn {
@@ -61,7 +62,10 @@ std::variant<Plan, Conflict> solve(const Request& request, const Catalog& catalo
   const Question question{request, catalog, site, terms_of(request, site)};
   if (question.terms.roots.empty()) throw malformed("the request names no package");
   auto result = answer(question);
-  if (Plan* plan = std::get_if<Plan>(&result)) return std::move(*plan);
+  if (Plan* plan = std::get_if<Plan>(&result)) {
+    refuse_misspelt_names(*plan, site, catalog);
+    return std::move(*plan);
+  }
   return worded(question, std::get<Contradiction>(std::move(result)));
 }
 

@@ -23,6 +23,19 @@ void check_path(const fs::path& path, const char* option) {
       .with_hint(fmt::format("give {} a path of letters, digits and / . _ - + @ ~", option));
 }
 
+/// Without them a build would go on in silence: all from source, or without what the site means it to read.
+void check_named_directories(const Site& site) {
+  const auto check = [](const Paths& paths, const char* key) {
+    for (const fs::path& path : paths) {
+      if (fs::exists(path)) continue;
+      throw failure("'{}' in the configuration names {}, which does not exist", key, path.string())
+          .with_hint("correct it, or mount its file system");
+    }
+  };
+  check(site.upstreams, "upstreams");
+  check(site.sandbox_paths, "sandbox_paths");
+}
+
 void check_declarations(const Plan& plan, const Nodes& builds, const Site& site) {
   std::set<std::string> checked;
   for (const Node* node : builds) {
@@ -107,6 +120,7 @@ void check_before_building(const Plan& plan, const Nodes& work, const Prefixes& 
     check_path(site.root, "--root");
     check_path(stages_directory(site), "--stage");
   }
+  check_named_directories(site);
   check_declarations(plan, builds, site);
   check_tools(plan, builds, prefixes, site);
 

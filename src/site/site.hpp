@@ -75,6 +75,7 @@ struct Site {
 
   std::vector<Compiler> compilers;                ///< Best first.
   std::map<std::string, PackagePolicy> packages;  ///< "all" speaks of every package.
+  std::map<std::string, Place> named_packages;    ///< Each that cairn's own files name, and where.
   std::vector<Unavailable> unavailable;
   Strings allowed_libraries;  ///< Globs over the host's sonames that packages may use, beyond libc and the compiler's.
 

@@ -82,8 +82,13 @@ TomlConfig::TomlConfig(std::string_view text, const fs::path& file, const Enviro
 std::string TomlConfig::location(const TomlValue& value) const {
   if (trim(value.string()).empty()) throw malformed("'{}' has an empty path", value.key()).at(value.place());
   const std::string user = value_of(*environment_, "USER");
-  return PathResolver{*environment_, directory_}.location(
-      replace_all(value.string(), "{user}", user.empty() ? std::to_string(geteuid()) : user));
+  const std::string text = replace_all(value.string(), "{user}", user.empty() ? std::to_string(geteuid()) : user);
+  const PathResolver resolver{*environment_, directory_};
+  try {
+    return resolver.location(contains(text, "://") ? text : resolver.with_variables(text));
+  } catch (const Error& error) {
+    throw error.at(value.place());
+  }
 }
 
 fs::path TomlConfig::path(const TomlValue& value) const {
@@ -125,6 +130,7 @@ void TomlConfig::read_package(const TomlValue& table, Site& site) const {
   table.allow_only({"externals", "buildable", "require", "prefer", "providers"});
   const std::string name = declared_package_name(table.key(), table.place());
   PackagePolicy& policy = site.packages[name];
+  site.named_packages.emplace(name, table.place());
 
   std::vector<External> externals;
   for (const TomlValue& external : table.list_at("externals")) {
@@ -141,6 +147,7 @@ void TomlConfig::read_package(const TomlValue& table, Site& site) const {
   Strings providers;
   for (const TomlValue& provider : table.list_at("providers")) {
     providers.push_back(declared_package_name(provider.string(), provider.place()));
+    site.named_packages.emplace(providers.back(), provider.place());
   }
   prepend(policy.providers, providers);
 }
@@ -174,6 +181,8 @@ void TomlConfig::apply_to(Site& site) const {
   for (const TomlValue& table : document_.entries_at("packages")) read_package(table, site);
   for (const TomlValue& table : document_.list_at("unavailable")) {
     site.unavailable.push_back(configured_unavailable(table));
+    const Spec& feature = site.unavailable.back().feature;
+    if (!feature.root.name.empty()) site.named_packages.emplace(feature.root.name, feature.place);
   }
 }
 

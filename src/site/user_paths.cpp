@@ -1,11 +1,13 @@
 #include "site/user_paths.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "recipe/credentials.hpp"
 
 namespace cairn {
@@ -54,6 +56,24 @@ fs::path PathResolver::path(const std::string& written) const {
   const bool climbs = std::find(result.begin(), result.end(), "..") != result.end();
   result = climbs ? fs::weakly_canonical(result) : result.lexically_normal();
   return result.has_filename() ? result : result.parent_path();
+}
+
+std::string PathResolver::with_variables(const std::string& written) const {
+  std::error_code unreachable;
+  if (!contains(written, "$") || fs::exists(path(written), unreachable)) return written;
+  const std::regex variable(R"(\$(?:\{(\w+)\}|([A-Za-z_]\w*)))");
+  std::string text;
+  std::string rest = written;
+  for (std::smatch match; std::regex_search(rest, match, variable); rest = match.suffix()) {
+    const std::string name = match.str(1) + match.str(2);
+    const std::string value = value_of(environment, name);
+    if (value.empty()) {
+      throw failure("the path '{}' uses ${}, which is not set", written, name)
+          .with_hint("set it, or write the path out");
+    }
+    text += match.prefix().str() + value;
+  }
+  return text + rest;
 }
 
 std::string PathResolver::location(const std::string& written) const {

@@ -20,6 +20,8 @@ struct PathResolver {
   fs::path base;  ///< Empty for the current directory.
 
   fs::path path(const std::string& written) const;
+  /// Fills in `$NAME` and `${NAME}`, for a path from a file, which no shell has seen. An unset variable is an error.
+  std::string with_variables(const std::string& written) const;
   /// Leaves a URL alone.
   std::string location(const std::string& written) const;
 };

@@ -4,6 +4,7 @@
 #include "build/build_survey.hpp"
 #include "cli/command.hpp"
 #include "cli/context.hpp"
+#include "plan/policy_check.hpp"
 #include "recipe/catalog.hpp"
 #include "site/declaration_check.hpp"
 #include "site/host_survey.hpp"
@@ -29,11 +30,16 @@ Observations survey_externals(const Site& site, const Catalog& catalog) {
   return observations;
 }
 
-Observations survey_configuration(const Site& site) {
+Observations survey_configuration(const Site& site, const Catalog& catalog) {
   Observations observations;
   for (const fs::path& file : site.config_files) observations.push_back({DoctorVerdict::ok, "config", file});
   for (const std::string& setting : site.ignored) {
     observations.push_back({DoctorVerdict::note, "config", "ignored: " + setting});
+  }
+  for (const UnknownName& unknown : unknown_names_in(site, catalog)) {
+    observations.push_back({DoctorVerdict::note, "config",
+                            fmt::format("{}: no recipe is or needs '{}'", unknown.place.str(), unknown.name),
+                            suggestion(unknown.name, catalog.names())});
   }
   return observations;
 }
@@ -54,7 +60,7 @@ class DoctorCommand : public Command {
     Json checks = Json::array();
     std::string text;
     for (const Observations& part :
-         {survey_hardware(site), survey_configuration(site), survey_file_systems(site), survey_compilers(site),
+         {survey_hardware(site), survey_configuration(site, catalog), survey_file_systems(site), survey_compilers(site),
           survey_externals(site, catalog), survey_build_tools(site, catalog), survey_sandbox(site, catalog),
           survey_offers(site)}) {
       for (const Observation& seen : part) {

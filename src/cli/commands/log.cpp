@@ -20,7 +20,9 @@ bool is_log_of(const fs::path& file, const PackageSpec& spec) {
   if (spec.name.empty()) return true;
   if (!name.substr(hash_end + 1).starts_with(spec.name + "-")) return false;
   const std::string version = name.substr(hash_end + spec.name.size() + 2);
-  const bool is_version = !version.empty() && std::isdigit(static_cast<unsigned char>(version[0]));
+  // `main` is a version, where the `libs-6.4` after `rocm-` belongs to another package.
+  const bool is_version =
+      !version.empty() && (std::isdigit(static_cast<unsigned char>(version[0])) || !glob_matches("*-[0-9]*", version));
   return is_version && spec.versions.contains(Version::parse(version));
 }
 
