@@ -7,6 +7,7 @@
 #include "audit/input_check.hpp"
 #include "audit/library_check.hpp"
 #include "audit/proof_check.hpp"
+#include "audit/script_check.hpp"
 #include "audit/symbol_check.hpp"
 #include "binary/file_walk.hpp"
 
@@ -63,6 +64,8 @@ class PackageAudit {
     const DeviceCode code = read_device_code(file);
     if (!is_merged()) devices_.inspect(subject, code, findings);
     if (!code.unreadable.empty()) findings.push_back(unreadable_finding(subject, code.unreadable));
+    if (const auto finding = code.in_host_file ? std::nullopt : check_script(file, subject))
+      findings.push_back(*finding);
     if (!code.in_host_file) return;
 
     std::vector<Import> imports;

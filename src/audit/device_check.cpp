@@ -19,10 +19,13 @@ std::string code_for(const TargetIds& targets) {
 }  // namespace
 
 bool is_one_per_target(const std::string& path, const DeviceCode& code) {
-  if (code.form == DeviceCode::Form::embedded) return false;
   TargetIds processors;
   for (const auto& entry : code.sizes) processors.insert(entry.first.substr(0, entry.first.find(':')));
-  return processors.size() == 1 && (code.form == DeviceCode::Form::code_object || contains(path, *processors.begin()));
+  if (processors.size() != 1) return false;
+  // A library is a plug-in for one processor only if its own name says so: a whole tree may lie under such a directory.
+  const std::string name = fs::path(path).filename();
+  if (code.form == DeviceCode::Form::embedded) return contains(name, ".so") && contains(name, *processors.begin());
+  return code.form == DeviceCode::Form::code_object || contains(path, *processors.begin());
 }
 
 std::string describe_bundles(const DeviceCode& code, const TargetIds& targets) {

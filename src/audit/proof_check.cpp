@@ -68,7 +68,11 @@ Json ProofCheck::inspect(const Proof& proof, Findings& findings) {
   const Observation observed = !proof.command.empty() ? observe_command(proof)
                                : !proof.load.empty()  ? observe_load(proof)
                                                       : observe_file(proof);
-  if (observed.holds == proof.absent) {
+  if (proof.absent && observed.broke) {
+    findings.push_back({"absence", observed.subject, observed.seen + ", which shows nothing",
+                        expectation_of(proof, observed.fact),
+                        "find out why it breaks, and mend the recipe's arguments or dependencies"});
+  } else if (observed.holds == proof.absent) {
     findings.push_back({proof.absent ? "absence" : "proof", observed.subject, observed.seen,
                         expectation_of(proof, observed.fact),
                         proof.absent ? "pass the option that turns this off, so that the build does not detect it"
@@ -125,6 +129,9 @@ ProofCheck::Observation ProofCheck::observe_command(const Proof& proof) {
   Observation observed{subject, "`" + subject + "` " + predicate, false, "it " + predicate};
   if (!outcome.ok()) {
     observed.seen = fmt::format("it ends with status {}{}", outcome.status, last_line_of(outcome.output));
+    // From 124 on, the status tells of a time-out, a failure to start or a signal; 127 may be a program that was left
+    // out.
+    observed.broke = outcome.status >= 124 && (outcome.status != 127 || fs::exists(argv.front()));
   } else if (!pattern.empty() && !has_matching_line(std::istringstream(outcome.output), pattern)) {
     observed.seen = "it prints no line that matches '" + pattern + "'";
   } else {
@@ -139,7 +146,7 @@ ProofCheck::Observation ProofCheck::observe_load(const Proof& proof) {
   if (files.empty()) return {proof.load, fact, false, "it does not exist"};
   for (const fs::path& file : files) {
     const std::string complaint = loads_.load(file);
-    if (!complaint.empty()) return {provenance_.subject(file), fact, false, "it does not load: " + complaint};
+    if (!complaint.empty()) return {provenance_.subject(file), fact, false, "it does not load: " + complaint, true};
   }
   return {provenance_.subject(files.front()), fact, true, "it loads"};
 }

@@ -21,7 +21,8 @@ class ProofCheck {
     std::string subject;
     std::string fact;  ///< What the proof states.
     bool holds = false;
-    std::string seen;  ///< What is the case, worded to follow the subject.
+    std::string seen;    ///< What is the case, worded to follow the subject.
+    bool broke = false;  ///< It could not be observed either way.
   };
 
   Observation observe_file(const Proof& proof) const;

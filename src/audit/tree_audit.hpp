@@ -13,6 +13,7 @@ namespace cairn {
 struct DeviceFile {
   fs::path path;
   DeviceCode code;
+  bool loaded = false;  ///< It lies outside the tree, and a file of the tree loads it.
 };
 
 /// What can be said of files without knowing how they were built.
@@ -28,7 +29,13 @@ struct TreeReport {
   Json files_json() const;
 };
 
-/// Reads a file or a tree, and runs nothing. Code that cannot be read or would not run on one of `gpus` is a finding.
-TreeReport audit_tree(const fs::path& top, const GpuTargets& gpus);
+struct TreeSetting {
+  Paths library_path;                            ///< As LD_LIBRARY_PATH.
+  fs::path scratch = fs::temp_directory_path();  ///< Where archives are unpacked.
+};
+
+/// Reads a file or a tree, the archives in it and the libraries that it loads, and runs nothing. Code that cannot be
+/// read or would not run on one of `gpus` is a finding.
+TreeReport audit_tree(const fs::path& top, const GpuTargets& gpus, const TreeSetting& setting = {});
 
 }  // namespace cairn

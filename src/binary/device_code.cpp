@@ -71,6 +71,7 @@ void add_file(DeviceCode& code, const fs::path& path) {
   const FileSpan span(file);
   const std::string start = span.read(0, code_object_header_size);
   if (start.starts_with("KPAK")) throw kpack_not_read();
+  if (start.starts_with("!<thin>\n")) throw malformed("it is a thin archive, whose members lie elsewhere");
 
   if (start.starts_with(plain_bundle_magic) || start.starts_with(compressed_bundle_magic)) {
     code.form = DeviceCode::Form::bundle;

@@ -176,7 +176,8 @@ void for_each_bundle(const FileSpan& span, const std::function<void(const CodeSi
 
 std::optional<std::string> bundle_entry_target(std::string_view id) {
   if (id.ends_with("amdgcnspirv")) return "amdgcnspirv";
-  if (!contains(id, "-amdgcn-")) return std::nullopt;
+  // From LLVM 23, the architecture is amdgpu, perhaps with a version.
+  if (!contains(id, "-amdgcn-") && !contains(id, "-amdgpu") && !contains(id, "-amdhsa")) return std::nullopt;
   // The triple has three or four fields and generic names have dashes of their own, so counting dashes fails.
   const size_t dash = id.find("-gfx");
   if (dash == std::string_view::npos) return "";

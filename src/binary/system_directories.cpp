@@ -50,4 +50,12 @@ Paths system_library_directories(const fs::path& root) {
   return directories;
 }
 
+Paths library_path_in(const Environment& environment) {
+  Paths directories;
+  for (const std::string& entry : split(value_of(environment, "LD_LIBRARY_PATH"), ":;")) {
+    if (entry.starts_with('/')) directories.emplace_back(entry);
+  }
+  return directories;
+}
+
 }  // namespace cairn

@@ -45,17 +45,9 @@ Paths binaries_of(const fs::path& program) {
   return files;
 }
 
-Paths library_path_of(const Site& site) {
-  Paths directories;
-  for (const std::string& entry : split(value_of(site.host.environment, "LD_LIBRARY_PATH"), ":;")) {
-    if (entry.starts_with('/')) directories.emplace_back(entry);
-  }
-  return directories;
-}
-
 void add_libraries(const Paths& binaries, const Site& site, ToolMounts& into) {
   const Paths system = system_library_directories();
-  Paths searched = library_path_of(site);
+  Paths searched = library_path_in(site.host.environment);
   searched.insert(searched.end(), system.begin(), system.end());
   Loader in_build({.system_directories = system});
   Loader in_shell({.system_directories = searched});

@@ -17,7 +17,8 @@ using SurveyVerdict = Observation::Verdict;
 
 Observation observe_gpus(const Site& site) {
   std::map<std::string, int> counts;
-  for (const std::string& processor : detect_gpu_processors(site.host.sysfs)) ++counts[processor];
+  for (const std::string& processor : detect_gpu_processors(site.host.sysfs, site.host.environment))
+    ++counts[processor];
   if (counts.empty()) {
     return {SurveyVerdict::note, "gpus", "no AMD GPU",
             "building needs none; name the compute nodes' with amdgpu_target="};

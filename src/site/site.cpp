@@ -33,7 +33,7 @@ Host look_at_host(const Environment& environment) {
             .sysfs = PathResolver{environment}.path(sysfs.empty() ? "/sys" : sysfs),
             .name = system.nodename,
             .cpu_target = detect_cpu_target(system.machine, first_processor_info()).name};
-  host.gpus = detect_gpus(host.sysfs);
+  host.gpus = detect_gpus(host.sysfs, environment);
   host.cores = static_cast<int>(allowed_cores(host.sysfs, environment).amount);
   host.memory = allowed_memory(host.sysfs, environment).amount;
   return host;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "target/gpu_processor.hpp"
 
 namespace cairn {
@@ -60,9 +61,12 @@ bool is_upstream_list(std::string_view list);
 /// Drops each feature that is listed both on and off: gfx90a:xnack- and gfx90a:xnack+ become gfx90a.
 GpuTargets merge_gpu_modes(const GpuTargets& targets);
 
-/// The GPUs that the kernel's KFD driver lists under `sysfs`, as far as the table knows them.
-GpuTargets detect_gpus(const fs::path& sysfs);
-/// The processor of each GPU there, known or not.
-Strings detect_gpu_processors(const fs::path& sysfs);
+/// The GPUs that a program would find, as far as the table knows them: those that the kernel's KFD driver lists under
+/// `sysfs`, after the variables by which users choose among them or have them taken for others.
+GpuTargets detect_gpus(const fs::path& sysfs, const Environment& environment = {});
+/// The processor of each such GPU, known or not.
+Strings detect_gpu_processors(const fs::path& sysfs, const Environment& environment = {});
+/// With the mode that HSA_XNACK sets, where they have one.
+GpuTargets in_xnack_mode(GpuTargets gpus, const Environment& environment);
 
 }  // namespace cairn

@@ -8,6 +8,7 @@
 #include "audit/bill_of_materials.hpp"
 #include "audit/integrity_check.hpp"
 #include "audit/tree_audit.hpp"
+#include "binary/system_directories.hpp"
 #include "build/builder.hpp"
 #include "build/workshop.hpp"
 #include "cli/command.hpp"
@@ -40,7 +41,7 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
     const auto probe = [&](const Strings& argv) { return prober.run(argv); };
     audit.result = audit_package({job.plan, job.node, job.prefixes, job.site, {}, kept_logs(job.prefix()), probe});
   }
-  if (job.node.instructions.device_code) audit.tree = audit_tree(job.prefix(), gpus);
+  if (job.node.instructions.device_code) audit.tree = audit_tree(job.prefix(), gpus, {.scratch = job.site.stage});
   for (const Finding& finding : audit.tree.findings) {
     if (finding.check == "gpu-match") findings.push_back(finding);
   }
@@ -141,7 +142,9 @@ class AuditCommand : public Command {
   }
 
   int audit_path(Context& context) const {
-    const TreeReport report = audit_tree(path_, gpus_.empty() ? context.site().host.gpus : named_gpus(context));
+    const Site& site = context.site();
+    const GpuTargets gpus = gpus_.empty() ? in_xnack_mode(site.host.gpus, site.host.environment) : named_gpus(context);
+    const TreeReport report = audit_tree(path_, gpus, {library_path_in(site.host.environment), site.stage});
     if (context.options().json) {
       Json libraries = Json::object();
       for (const auto& [name, path] : report.host_libraries)
