@@ -87,7 +87,7 @@ GpuTargets detect_gpus(const fs::path& sysfs, const Environment& environment) {
 GpuTargets in_xnack_mode(GpuTargets gpus, const Environment& environment) {
   const std::string setting = value_of(environment, "HSA_XNACK");
   for (GpuTarget& gpu : gpus) {
-    if (!gpu.facts().xnack || (setting != "0" && setting != "1")) continue;
+    if (!gpu.facts().has_xnack || (setting != "0" && setting != "1")) continue;
     gpu = GpuTarget::of(gpu.facts(), gpu.sramecc(), setting == "1" ? GpuTarget::Mode::on : GpuTarget::Mode::off);
   }
   return gpus;
