@@ -14,7 +14,9 @@ void for_each_overlapping(size_t count, size_t threads, const std::function<void
     for (size_t index = next++; index < count; index = next++) work(index);
   };
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(count, threads)) helpers.push_back(std::async(std::launch::async, take_turns));
+  // With both policies, a helper for which a ulimit leaves no thread finds the work done when it is waited for.
+  const auto policy = std::launch::async | std::launch::deferred;
+  while (helpers.size() + 1 < std::min(count, threads)) helpers.push_back(std::async(policy, take_turns));
   take_turns();
   for (std::future<void>& helper : helpers) helper.get();
 }

@@ -52,7 +52,14 @@ Agenda::Agenda(const Plan& plan, Nodes work, const std::function<double(const No
   }
 }
 
-Nodes Agenda::take_ready() { return std::exchange(ready_, {}); }
+Nodes Agenda::take_ready(size_t most) {
+  if (ready_.size() <= most) return std::exchange(ready_, {});
+  std::ranges::stable_sort(ready_, std::greater(), [&](const Node* node) { return remaining_path(*node); });
+  const auto end = ready_.begin() + static_cast<std::ptrdiff_t>(most);
+  Nodes taken(ready_.begin(), end);
+  ready_.erase(ready_.begin(), end);
+  return taken;
+}
 
 void Agenda::finish(const Node& node) {
   for (const Node* dependent : entries_.at(node.name).dependents) {

@@ -22,8 +22,9 @@ class Agenda {
   /// `seconds` estimates how long a package takes with the machine to itself.
   Agenda(const Plan& plan, Nodes work, const std::function<double(const Node&)>& seconds);
 
-  /// Those whose dependencies are all finished and that were not handed out before.
-  Nodes take_ready();
+  /// Those whose dependencies are all finished and that were not handed out before; if there are more than `most`,
+  /// those with the longest way ahead.
+  Nodes take_ready(size_t most = size_t(-1));
   void finish(const Node& node);
 
   /// The longest way from the start of this package to the end of all work.

@@ -15,7 +15,7 @@
 namespace cairn {
 namespace {
 
-/// Runs each ready package on a thread of its own. The pool decides which of them move.
+/// Runs ready packages, each on a thread of its own. The pool decides which of them move.
 class Dispatcher {
  public:
   Dispatcher(const Facilities& facilities, const Nodes& work)
@@ -35,7 +35,7 @@ class Dispatcher {
         if (ending.installed) agenda_.finish(*ending.node);
         if (ending.error) on_failure(*ending.node, *ending.error);
         demands_.erase(ending.node);
-        start_ready();
+        start_ready(1);
         running_.erase(ending.node);
       }
     }
@@ -61,10 +61,12 @@ class Dispatcher {
     return demands;
   }
 
-  void start_ready() {
+  /// A few more start than can run, since some may have to wait for memory or for another process's lease.
+  void start_ready(size_t leaving = 0) {
     if (with_.stop.stop_requested()) return;
+    const size_t room = with_.site.jobs + 4 + leaving - running_.size();
     const auto paused = with_.pool.pause();
-    for (const Node* node : agenda_.take_ready()) {
+    for (const Node* node : agenda_.take_ready(room)) {
       Running& running = running_[node];
       running.task = std::make_unique<PackageTask>(with_, *node, demands_.at(node), agenda_.remaining_path(*node));
       running.thread = std::jthread([this, node, task = running.task.get()] { announce(attempt(*node, *task)); });
