@@ -42,7 +42,8 @@ std::string script_line_for(const StackCheck& check) {
   Strings steps;
   for (const Strings& step : check.build) steps.push_back(shell_line(step));
   return fmt::format("check {} {} {}\n", shell_quote(check.name),
-                     shell_quote(steps.empty() ? "true" : join(steps, " && ")), shell_line(check.run));
+                     shell_quote(steps.empty() ? "true" : join(steps, " && ")),
+                     check.run.empty() ? "true" : shell_line(check.run));
 }
 
 }  // namespace

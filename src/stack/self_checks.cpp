@@ -104,7 +104,7 @@ CheckResult CheckRunner::build(const StackCheck& check) const {
 CheckResult CheckRunner::build_and_run(const StackCheck& check) const {
   CheckResult result = build(check);
   if (result.verdict == CheckVerdict::failed) return result;
-  const int status = run_check_step(*this, check.run, result);
+  const int status = check.run.empty() ? 0 : run_check_step(*this, check.run, result);
   result.verdict = status == 0 ? CheckVerdict::passed : CheckVerdict::failed;
   if (status == no_gpu_status) {
     result.verdict = CheckVerdict::skipped;
