@@ -134,6 +134,12 @@ fs::path temporary_sibling(const fs::path& path) {
   return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp", path.filename().string(), random(), random());
 }
 
+bool is_temporary_name(const fs::path& path) {
+  const std::string mark = path.stem().extension();
+  return glob_matches(".*.tmp", path.filename()) && mark.size() == 17 &&
+         mark.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
+}
+
 void make_directories(const fs::path& path) {
   if (path.empty()) return;
   std::error_code error;

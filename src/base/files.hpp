@@ -68,6 +68,9 @@ void publish_symlink(const fs::path& target, const fs::path& link);
 /// A name beside `path` that no other thread, process or host picks. It starts with a dot and ends in `.tmp`.
 fs::path temporary_sibling(const fs::path& path);
 
+/// Whether `temporary_sibling` could have chosen it.
+bool is_temporary_name(const fs::path& path);
+
 void make_directories(const fs::path& path);
 /// Also removes directories without write permission, which some builds leave. A missing path is fine.
 void remove_tree(const fs::path& path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,18 @@ auto decode_document(std::string_view text, const std::string& origin, Convert c
     throw malformed("the file is damaged: {}", error.what()).at({origin});
   } catch (const Error& error) {
     throw error.at({origin});
+  }
+}
+
+/// Nothing for a damaged document. One of a newer format is still an error.
+template <typename Convert>
+auto decode_unless_damaged(std::string_view text, const std::string& origin, Convert convert)
+    -> std::optional<decltype(convert(Json()))> {
+  try {
+    return decode_document(text, origin, convert);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::malformed) throw;
+    return std::nullopt;
   }
 }
 

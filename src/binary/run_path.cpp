@@ -73,17 +73,20 @@ class RelativeRunPaths {
   }
 
   std::vector<RunPathEntry> useful_entries(const Strings& written, const fs::path& origin) const {
+    const fs::path own = prefix_ / "lib";
     std::vector<RunPathEntry> entries;
     for (const std::string& text : written) {
       if (text.empty()) continue;
       const fs::path expanded = expand_origin(text, origin);
       const fs::path directory = expanded.is_absolute() ? without_links_above_package(expanded) : expanded;
       const bool in_store = text.starts_with('/') && is_within(directory, store_);
-      if (in_store && !fs::is_directory(directory)) continue;
+      // From a copy in a stack, the package's own lib/ is the stack's, which has every library.
+      if (in_store && !fs::is_directory(directory) &&
+          (directory != own || origin != prefix_ / "bin" || written.size() < 3))
+        continue;
       if (std::ranges::find(entries, directory, &RunPathEntry::directory) != entries.end()) continue;
       entries.push_back({text, in_store ? from_origin(directory, origin) : text, directory});
     }
-    const fs::path own = prefix_ / "lib";
     const auto changes = [](const RunPathEntry& entry) { return entry.relative != entry.written; };
     if (std::ranges::any_of(entries, changes) && std::ranges::count(entries, own, &RunPathEntry::directory) == 0 &&
         fs::is_directory(own)) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "binary/elf_file.hpp"
+#include "binary/run_path.hpp"
 
 namespace cairn {
 namespace {
@@ -47,19 +48,6 @@ void complete_one(TreeLayout& layout, const fs::path& tree, const std::string& p
   }
 }
 
-/// One for each kind of CPU in the family. glibc 2.33 (and RHEL 8.4) put glibc-hwcaps, which Arm lacks, before the
-/// older scheme, and 2.37 dropped that. Any that is not first only adds to the places where the host's libraries are
-/// sought.
-Strings first_probes(const std::string& cpu_family, const Version& glibc) {
-  if (cpu_family == "aarch64") return glibc < Version::parse("2.37") ? Strings{"tls/aarch64/atomics"} : Strings{};
-  if (cpu_family == "ppc64le") return {"glibc-hwcaps/power9", "glibc-hwcaps/power10"};
-  Strings probes = {"glibc-hwcaps/x86-64-v2", "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v4"};
-  if (glibc < Version::parse("2.33")) {
-    probes.insert(probes.end(), {"tls/haswell/avx512_1/x86_64", "tls/haswell/x86_64", "tls/x86_64/x86_64"});
-  }
-  return probes;
-}
-
 }  // namespace
 
 void complete_libraries(TreeLayout& layout, const fs::path& tree) {
@@ -76,13 +64,27 @@ void complete_libraries(TreeLayout& layout, const fs::path& tree) {
   }
 }
 
-void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family, const Version& glibc) {
-  const auto is_library = [](const auto& entry) { return glob_matches("lib/lib*.so*", entry.first); };
-  if (std::ranges::none_of(layout.entries(), is_library)) return;
-  for (const fs::path probe : first_probes(cpu_family, glibc)) {
-    const std::string back = tree_path("", fs::path(".").lexically_relative(probe.parent_path()));
-    layout.offer(tree_path("lib", probe), {.kind = TreeLayout::Entry::Kind::alias, .text = back});
+void copy_programs_with_long_run_paths(TreeLayout& layout, const Merge& merge) {
+  constexpr size_t short_run_path = 4;
+  constexpr Bytes largest_copy = 16 * mebibyte;
+  for (const Node* node : merge.members) {
+    // A program that looks beside itself must find all of its package there.
+    const StackRules& rules = node->instructions.stack;
+    if (node->action == Action::external || !rules.into.empty() || !rules.only.empty()) continue;
+    for (const fs::path& program : list_directory(merge.prefixes.at(node->name) / "bin")) {
+      const std::string path = tree_path("bin", program.filename());
+      const auto entry = layout.entries().find(path);
+      if (entry == layout.entries().end() || entry->second.source != program ||
+          !fs::is_regular_file(fs::symlink_status(program)))
+        continue;
+      const Strings run_path = read_run_path(program);
+      if (run_path.size() <= short_run_path || run_path.front() != "$ORIGIN/../lib" ||
+          fs::file_size(program) > largest_copy)
+        continue;
+      layout.put(path, {TreeLayout::Entry::Kind::copy, program});
+    }
   }
+  complete_libraries(layout, merge.tree);
 }
 
 }  // namespace cairn

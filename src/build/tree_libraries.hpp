@@ -1,7 +1,7 @@
 #pragma once
 
+#include "build/merge.hpp"
 #include "build/tree_layout.hpp"
-#include "spec/version.hpp"
 
 namespace cairn {
 
@@ -10,8 +10,8 @@ namespace cairn {
 /// a later run path would serve, since every directory tried in vain costs each rank of a job a request to the server.
 void complete_libraries(TreeLayout& layout, const fs::path& tree);
 
-/// Before each directory of a run path, glibc tries subdirectories for the CPU's level. This makes the first one that
-/// it tries under `lib/` lead back to `lib/`, so that the first probe for each library succeeds.
-void answer_cpu_probes(TreeLayout& layout, const std::string& cpu_family, const Version& glibc);
+/// Run through a link, a program tries the prefix of each of its dependencies in turn, for every library. A copy in the
+/// tree finds them all in the tree's `lib/`.
+void copy_programs_with_long_run_paths(TreeLayout& layout, const Merge& merge);
 
 }  // namespace cairn

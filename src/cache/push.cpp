@@ -18,8 +18,7 @@ std::optional<SignedEntry> readable_entry(const fs::path& file) {
   try {
     return parse_entry(*text, file.string());
   } catch (const Error&) {
-    const Json document = Json::parse(*text, nullptr, false);
-    if (document.contains("format") && document["format"].is_number() && document["format"] > 1) throw;
+    decode_unless_damaged(*text, file, [](const Json&) { return true; });  // Throws for a newer format.
     return std::nullopt;  // Pushing again is the cure for a damaged entry.
   }
 }

@@ -4,6 +4,7 @@
 
 #include "cli/context.hpp"
 #include "stack/current.hpp"
+#include "stack/moved_root.hpp"
 
 namespace cairn {
 namespace {
@@ -88,6 +89,8 @@ Stack pick_stack(const Store& store, const Spec& spec) {
   std::vector<Stack> best = all;
   narrow_to(best, [&](const Stack& stack) { return is_current_stack(store, stack); });
   if (best.size() > 1) throw ambiguity(spec, all);
+  refuse_if_damaged(best.front());
+  refuse_if_tied_to_original(store, best.front());
   return best.front();
 }
 
@@ -97,6 +100,7 @@ std::string describe(const Installation& installation) {
                             .target = package.target,
                             .amdgpu_target = format_gpu_targets(package.gpu_targets),
                             .flags = package.flags};
+  if (installation.damaged) return installation.label() + " (damaged: install or uninstall it)";
   const std::string compiler = package.compiler.starts_with('@') ? "" : " %" + package.compiler;
   return std::string(trim(fmt::format("{}{} {}", installation.label(), compiler, trim(choices.str()))));
 }

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "audit/audit.hpp"
+#include "audit/integrity_check.hpp"
 #include "binary/run_path.hpp"
 #include "site/limits.hpp"
 
@@ -55,6 +56,11 @@ void PackageTask::run() {
     return;
   }
 
+  if (mend_manifest()) {
+    with_.report({Event::Kind::finished, node_.label(), "was whole but for its manifest, which is restored"});
+    return;
+  }
+
   const double start = monotonic_seconds();
   const auto close_trace = [&] {
     enter_phase("");
@@ -87,6 +93,22 @@ void PackageTask::run() {
   with_.report({Event::Kind::finished, node_.label(),
                 fmt::format("{} in {}", cached ? "restored from a cache" : "built",
                             format_duration(monotonic_seconds() - start))});
+}
+
+/// Stacks may be using the prefix, so it is not built again if its files are as they were when they passed the audit.
+bool PackageTask::mend_manifest() const {
+  const fs::path& prefix = job_.prefix();
+  const std::optional<Installation> present = read_manifest(prefix);
+  if ((present && !present->damaged) || !fs::exists(contents_file_of(prefix))) return false;
+  Json evidence;
+  try {
+    if (!check_integrity(prefix, contents_file_of(prefix), node_.name).empty()) return false;
+    evidence = parse_document(read_file(evidence_file_of(prefix)), evidence_file_of(prefix));
+  } catch (const Error&) {
+    return false;
+  }
+  with_.store.commit(with_.plan, node_, evidence);
+  return true;
 }
 
 Lease PackageTask::take_lease_and_seat() {

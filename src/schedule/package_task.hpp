@@ -43,6 +43,7 @@ class PackageTask {
   void run();
 
  private:
+  bool mend_manifest() const;
   Lease take_lease_and_seat();
   Json build(const Stage& stage);
   Json audit(const fs::path& stage);

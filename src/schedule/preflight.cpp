@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include <sys/stat.h>
 
@@ -10,6 +11,7 @@
 #include "recipe/catalog.hpp"
 #include "schedule/demand.hpp"
 #include "site/declaration_check.hpp"
+#include "store/manifest.hpp"
 
 namespace cairn {
 namespace {
@@ -49,6 +51,23 @@ void check_declarations(const Plan& plan, const Nodes& builds, const Site& site)
   for (const Node& node : plan.nodes) {
     if (node.action != Action::external) continue;
     check_external(node.name, node.version, node.external_prefix, node.instructions.external, site.host.environment);
+  }
+}
+
+/// A package records what it uses upstream, and is built again once that is gone. An early release's has no such
+/// record.
+void check_borrowers(const Plan& plan, const Nodes& work, const Prefixes& prefixes, const Site& site) {
+  for (const Node& node : site.upstreams.empty() ? std::span<const Node>() : std::span(plan.nodes)) {
+    if (node.action != Action::installed) continue;
+    const Nodes needed = plan.runtime_dependencies(node);
+    const auto lost = std::ranges::find_first_of(needed, work);
+    const std::optional<Installation> installed =
+        lost == needed.end() ? std::nullopt : read_manifest(prefixes.at(node.name));
+    if (!installed || (installed->borrowed && is_within(installed->prefix, site.root))) continue;
+    throw failure("{} is installed, but the copy of {} that it was built against is gone", installed->label(),
+                  (*lost)->label())
+        .with_hint(fmt::format("run 'cairn uninstall --dependents /{}' in its root, then this command again",
+                               short_hash(node.hash)));
   }
 }
 
@@ -121,6 +140,7 @@ void check_before_building(const Plan& plan, const Nodes& work, const Prefixes& 
     check_path(stages_directory(site), "--stage");
   }
   check_named_directories(site);
+  check_borrowers(plan, work, prefixes, site);
   check_declarations(plan, builds, site);
   check_tools(plan, builds, prefixes, site);
 

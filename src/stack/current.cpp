@@ -19,7 +19,8 @@ Strings history_of(const Stack& stack) {
   const fs::path file = history_file_of(stack.root(), stack.name);
   const std::optional<std::string> text = read_file_if_present(file);
   if (!text) return {};
-  return decode_document(*text, file.string(), [](const Json& json) { return json.at("stacks").get<Strings>(); });
+  const auto names = [](const Json& json) { return json.at("stacks").get<Strings>(); };
+  return decode_unless_damaged(*text, file.string(), names).value_or(Strings());
 }
 
 void move_to_end(Strings& history, const Stack& stack) {
@@ -27,9 +28,33 @@ void move_to_end(Strings& history, const Stack& stack) {
   history.push_back(stack.tree.filename());
 }
 
+bool is_foreign_link(const fs::path& link) {
+  const fs::file_status status = fs::symlink_status(link);
+  return fs::exists(status) && !(fs::is_symlink(status) && is_hashed_name(fs::read_symlink(link).native()));
+}
+
 }  // namespace
 
-Lease take_stacks_lease(const Store& store, const Report& report) { return Lease::take(store, "stacks", report); }
+Lease take_stacks_lease(const Store& store, const Report& report, const std::stop_token& stop) {
+  return Lease::take(store, "stacks", report, stop);
+}
+
+std::optional<fs::path> foreign_pointer(const fs::path& root, const std::string& name) {
+  return is_foreign_link(stacks_of(root) / name) ? stacks_of(root) / name : foreign_default_module(root, name);
+}
+
+void refuse_foreign_pointer(const fs::path& root, const std::string& name) {
+  if (const std::optional<fs::path> path = foreign_pointer(root, name)) {
+    throw failure("cairn did not make {}, and needs that name to say which {} is current", path->string(), name)
+        .with_hint("move it elsewhere; 'cairn switch' then chooses the default");
+  }
+}
+
+bool was_superseded(const Stack& stack) {
+  const std::optional<Stack> current = current_stack_in(stack.root(), stack.name);
+  const Strings history = history_of(stack);
+  return current && current->hash != stack.hash && std::ranges::count(history, stack.tree.filename().string()) > 0;
+}
 
 std::optional<Stack> current_stack_in(const fs::path& root, const std::string& name) {
   std::error_code missing;
@@ -53,16 +78,24 @@ std::optional<Stack> predecessor_of(const Stack& stack) {
 }
 
 void point_at(const Stack& stack, const Lease& stacks) {
+  refuse_foreign_pointer(stack.root(), stack.name);
   Strings history = history_of(stack);
   std::erase_if(history, [&](const std::string& name) { return !fs::exists(stack.tree.parent_path() / name); });
   if (const std::optional<Stack> former = current_stack_in(stack.root(), stack.name)) move_to_end(history, *former);
-  move_to_end(history, stack);
-  publish_file(history_file_of(stack.root(), stack.name), json_text({{"format", 1}, {"stacks", history}}));
+  const auto publish = [&] {
+    publish_file(history_file_of(stack.root(), stack.name), json_text({{"format", 1}, {"stacks", history}}));
+  };
+  // The stack is entered only once it is current, so that a switch that was cut short does not look like a rollback.
+  std::erase(history, stack.tree.filename().string());
+  publish();
   point_back_at(stack, stacks);
+  move_to_end(history, stack);
+  publish();
 }
 
 void point_back_at(const Stack& stack, const Lease& stacks) {
   stacks.confirm();
+  refuse_foreign_pointer(stack.root(), stack.name);
   if (!has_modules(stack)) write_modules(stack);
   if (!is_default_module(stack)) make_default_module(stack);
   const std::optional<Stack> former = current_stack_in(stack.root(), stack.name);
@@ -75,13 +108,14 @@ void point_nowhere(const fs::path& root, const std::string& name, const Lease& s
   stacks.confirm();
   remove_default_module(root, name);
   remove_tree(history_file_of(root, name));
-  remove_tree(stacks_of(root) / name);
+  if (!is_foreign_link(stacks_of(root) / name)) remove_tree(stacks_of(root) / name);
 }
 
-void make_current(const Store& store, const Stack& stack, const Report& report) {
+void make_current(const Store& store, const Stack& stack, const Report& report, const std::stop_token& stop) {
+  refuse_if_damaged(stack);
   const std::optional<Stack> present = current_stack_in(store.root(), stack.name);
   if (present && present->hash == stack.hash && is_default_module(stack)) return;
-  const Lease lease = take_stacks_lease(store, report);
+  const Lease lease = take_stacks_lease(store, report, stop);
   if (!read_stack(stack.tree)) throw failure("{} has just been uninstalled", stack.label());
   point_at(stack, lease);
 }

@@ -9,9 +9,16 @@
 namespace cairn {
 
 /// Held for every change under stacks/ and modules/. Where both are needed, the removal lease is taken first.
-Lease take_stacks_lease(const Store& store, const Report& report);
+Lease take_stacks_lease(const Store& store, const Report& report, const std::stop_token& stop = {});
 
 std::optional<Stack> current_stack_in(const fs::path& root, const std::string& name);
+
+/// A file or directory of the site's own that stands where cairn says which stack of this name is current.
+std::optional<fs::path> foreign_pointer(const fs::path& root, const std::string& name);
+void refuse_foreign_pointer(const fs::path& root, const std::string& name);
+
+/// Whether somebody has moved on from `stack`, or gone back from it, to the one that is current.
+bool was_superseded(const Stack& stack);
 
 /// The latest of the stacks that were current before `stack`, if one is left.
 std::optional<Stack> predecessor_of(const Stack& stack);

@@ -1,6 +1,7 @@
 #include "stack/modules.hpp"
 
 #include <cctype>
+#include <regex>
 #include <set>
 
 #include <unistd.h>
@@ -76,6 +77,16 @@ std::string tcl_default_text(const Stack& stack) {
   return fmt::format("#%Module\nset ModulesVersion {}\n", tcl_string(tcl_file_of(stack).filename().string()));
 }
 
+/// Told by the hash at the end of the version that it names. An empty file is what a crash has left of one of ours.
+bool is_foreign_default(const fs::path& file) {
+  const fs::file_status status = fs::symlink_status(file);
+  if (!fs::exists(status)) return false;
+  if (fs::is_symlink(status))
+    return !std::regex_match(fs::read_symlink(file).string(), std::regex(R"([^/]+-[a-z2-7]{7}\.lua)"));
+  const std::string text = fs::is_regular_file(status) ? read_file(file).substr(0, 512) : "?";
+  return !text.empty() && !std::regex_match(text, std::regex("#%Module\nset ModulesVersion \".+-[a-z2-7]{7}\"\n"));
+}
+
 }  // namespace
 
 std::string lua_module(const Stack& stack, const Strings& loaded_modules) {
@@ -142,9 +153,17 @@ void make_default_module(const Stack& stack) {
   publish_symlink(lua_file_of(stack).filename(), lua_default_of(stack.root(), stack.name));
 }
 
+std::optional<fs::path> foreign_default_module(const fs::path& root, const std::string& name) {
+  for (const fs::path& file : {lua_default_of(root, name), tcl_default_of(root, name)}) {
+    if (is_foreign_default(file)) return file;
+  }
+  return std::nullopt;
+}
+
 void remove_default_module(const fs::path& root, const std::string& name) {
-  remove_tree(lua_default_of(root, name));
-  remove_tree(tcl_default_of(root, name));
+  for (const fs::path& file : {lua_default_of(root, name), tcl_default_of(root, name)}) {
+    if (!is_foreign_default(file)) remove_tree(file);
+  }
 }
 
 }  // namespace cairn

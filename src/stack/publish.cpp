@@ -1,5 +1,3 @@
-#include <gnu/libc-version.h>
-
 #include "build/tree_libraries.hpp"
 #include "plan/lock_file.hpp"
 #include "stack/current.hpp"
@@ -7,7 +5,6 @@
 #include "stack/modules.hpp"
 #include "stack/stack.hpp"
 #include "store/contents.hpp"
-#include "target/cpu_target.hpp"
 
 namespace cairn {
 namespace {
@@ -29,7 +26,7 @@ Stack unbuilt_stack(const Store& store, const Plan& plan, const Node& node) {
 void fill_draft(const fs::path& draft, const Merge& merge, const Access& access, Stack& stack) {
   const Node& node = *merge.members.back();
   TreeLayout layout = lay_out(merge);
-  answer_cpu_probes(layout, cpu_target_named(node.target).family, Version::parse(gnu_get_libc_version()));
+  copy_programs_with_long_run_paths(layout, merge);
   layout.write(draft, stack.tree);
   write_file(plan_file_of(draft), json_text(plan_to_json(merge.plan.rooted_at(node))));
 
@@ -47,7 +44,7 @@ void build_stack(const Merge& merge, const Access& access, Stack& stack, const L
   try {
     fill_draft(draft, merge, access, stack);
     lease.confirm();
-    remove_tree(stack.tree);  // What a removal that was cut short has left.
+    remove_tree(stack.tree);  // What a removal that was cut short has left, or a broken stack.
     fs::rename(draft, stack.tree);
   } catch (...) {
     std::error_code ignored;
@@ -59,24 +56,26 @@ void build_stack(const Merge& merge, const Access& access, Stack& stack, const L
 
 }  // namespace
 
-Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report) {
+Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report,
+                    const std::stop_token& stop) {
   Stack stack = unbuilt_stack(store, plan, node);
   const Membership membership = membership_of(plan, node);
   Paths companions;
   for (const Node* loaded : membership.loaded) {
-    companions.push_back(publish_stack(store, plan, *loaded, report).tree);
+    companions.push_back(publish_stack(store, plan, *loaded, report, stop).tree);
     stack.loads.push_back(companions.back().filename());
   }
   if (std::optional<Stack> present = read_stack(stack.tree);
-      present && has_modules(*present) && current_stack_in(store.root(), stack.name)) {
+      present && all_exist(present->borrowed) && has_modules(*present) && current_stack_in(store.root(), stack.name)) {
     return std::move(*present);
   }
 
-  const Lease lease = take_stacks_lease(store, report);
-  if (std::optional<Stack> present = read_stack(stack.tree)) {
+  const Lease lease = take_stacks_lease(store, report, stop);
+  if (std::optional<Stack> present = read_stack(stack.tree); present && all_exist(present->borrowed)) {
     stack = std::move(*present);
   } else {
     const Prefixes prefixes = store.prefixes(plan);
+    stack.borrowed = store.borrowed_prefixes(membership.members);
     build_stack({plan, prefixes, membership.members, stack.tree, companions}, store.access(), stack, lease);
   }
   write_modules(stack);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "binary/file_walk.hpp"
 #include "stack/current.hpp"
 #include "stack/modules.hpp"
 #include "store/pin.hpp"
@@ -26,12 +27,9 @@ std::set<std::string> hashes_in(const Removal& removal) {
 
 /// The tree stops being listed before anything in it goes.
 void retract(const fs::path& tree, const fs::path& announcement) {
-  if (!fs::remove(announcement)) return;
-  sync_path(announcement.parent_path());
+  if (fs::remove(announcement)) sync_path(announcement.parent_path());
   remove_tree(tree);
 }
-
-bool is_draft_name(const fs::path& path) { return glob_matches(".*.tmp", path.filename()); }
 
 }  // namespace
 
@@ -44,10 +42,12 @@ Footprint Removal::footprint() const {
 
 Remover::Remover(const Store& store, const Report& report)
     : store_(store),
+      report_(report),
       removal_lease_(begin_removal(store, report)),
       stacks_lease_(take_stacks_lease(store, report)),
       pinned_(pinned_hashes(store, removal_lease_)),
       stacks_(stacks_in(store.root())),
+      damaged_stacks_(damaged_stacks_in(store.root())),
       packages_(store.installations()) {
   std::erase_if(packages_, [&](const Installation& installation) { return !store.owns(installation); });
 }
@@ -89,7 +89,7 @@ Removal Remover::with_dependents(Removal removal) const {
 void Remover::check_unneeded(const Removal& removal) const {
   const auto check_unpinned = [&](const std::string& hash, const std::string& label) {
     if (const auto pin = pinned_.find(hash); pin != pinned_.end()) {
-      throw failure("{} is in use by an install, {}", label, pin->second.str())
+      throw failure("{} is in use by an install or by 'cairn run': {}", label, pin->second.str())
           .with_hint("try again once it has ended");
     }
   };
@@ -114,9 +114,25 @@ void Remover::check_unneeded(const Removal& removal) const {
 
 Removal Remover::garbage() const {
   std::set<std::string> used;
+  bool all_is_known = std::ranges::all_of(
+      damaged_stacks_, [&](const fs::path& tree) { return std::ranges::count(stacks_, tree, &Stack::tree) > 0; });
   for (const auto& [hash, holder] : pinned_) used.insert(hash);
   for (const Stack& stack : stacks_) used.insert(stack.needs.begin(), stack.needs.end());
-  Removal garbage{.leftovers = leftovers()};
+  for (const Installation& installation : packages_) {
+    if (!installation.damaged) continue;
+    // A stack's needs cover those of its packages.
+    all_is_known = all_is_known && (installation.needs_are_known || used.contains(installation.package.hash));
+    used.insert(installation.package.hash);
+    used.insert(installation.needs.begin(), installation.needs.end());
+  }
+  if (!all_is_known) {
+    report_(
+        {.kind = Event::Kind::warning,
+         .text = "no package is collected while a damaged one, or a damaged stack, may need it; install that again"});
+    for (const fs::path& prefix : list_directory(store_.directory())) used.insert(hash_in(prefix));
+  }
+
+  Removal garbage{.leftovers = leftovers(used)};
   for (const Installation& installation : packages_) {
     if (!used.contains(installation.package.hash)) garbage.packages.push_back(installation);
   }
@@ -131,19 +147,20 @@ Paths Remover::idle_stages(const fs::path& stages) const {
   return trees;
 }
 
-Paths Remover::leftovers() const {
+Paths Remover::leftovers(const std::set<std::string>& used) const {
   Paths found;
   for (const fs::path& prefix : list_directory(store_.directory())) {
-    const bool abandoned = is_hashed_name(prefix.filename().native()) && !pinned_.contains(hash_in(prefix));
-    if (abandoned && !fs::exists(manifest_of(prefix))) found.push_back(prefix);
+    const bool abandoned = is_hashed_name(prefix.filename().native()) && !used.contains(hash_in(prefix));
+    if (is_temporary_name(prefix) || (abandoned && !fs::exists(manifest_of(prefix)))) found.push_back(prefix);
   }
   for (const fs::path& tree : list_directory(stacks_of(store_.root()))) {
-    const bool unannounced = is_hashed_name(tree.filename().native()) && !fs::exists(stack_file_of(tree));
-    if (unannounced || is_draft_name(tree)) found.push_back(tree);
+    const bool unannounced = is_hashed_name(tree.filename().native()) && !fs::exists(stack_file_of(tree)) &&
+                             std::ranges::count(damaged_stacks_, tree) == 0;
+    if (unannounced || is_temporary_name(tree)) found.push_back(tree);
   }
   for (const fs::path& language : list_directory(store_.root() / "modules")) {
     for (const fs::path& name : list_directory(language)) {
-      std::ranges::copy_if(list_directory(name), back_inserter(found), is_draft_name);
+      std::ranges::copy_if(list_directory(name), back_inserter(found), is_temporary_name);
     }
   }
   return found;
@@ -154,10 +171,10 @@ void Remover::remove_stack(const Stack& stack) const {
   std::optional<Stack> heir = current && current->hash != stack.hash ? current : predecessor_of(stack);
   if (!heir) {
     std::vector<Stack> others = stacks_in(store_.root(), stack.name);
-    std::erase_if(others, [&](const Stack& other) { return other.hash == stack.hash; });
+    std::erase_if(others, [&](const Stack& other) { return other.hash == stack.hash || other.damaged; });
     if (!others.empty()) heir = std::ranges::max(others, {}, &Stack::time);
   }
-  if (heir) {
+  if (heir && !foreign_pointer(store_.root(), stack.name)) {
     point_back_at(*heir, stacks_lease_);
   } else {
     point_nowhere(store_.root(), stack.name, stacks_lease_);
@@ -171,7 +188,11 @@ void Remover::remove(Removal removal) const {
   const auto need_count = [](const auto& item) { return item.needs.size(); };
   std::ranges::stable_sort(removal.stacks, std::greater(), need_count);
   std::ranges::stable_sort(removal.packages, std::greater(), need_count);
-  for (const fs::path& leftover : removal.leftovers) remove_tree(leftover);
+  for (const fs::path& leftover : removal.leftovers) {
+    if (remove_or_move_away(leftover)) continue;
+    report_({.text = fmt::format("note: only its owner can remove {}; it is out of the way until they run gc",
+                                 leftover.string())});
+  }
   for (const Stack& stack : removal.stacks) remove_stack(stack);
   for (const Installation& installation : removal.packages) {
     removal_lease_.confirm();
@@ -181,7 +202,13 @@ void Remover::remove(Removal removal) const {
 
 void Remover::mend() const {
   for (const Stack& stack : stacks_in(store_.root())) {
+    if (stack.damaged) continue;
     if (!has_modules(stack)) write_modules(stack);
+    // A damaged stack stays current until it is restored or uninstalled.
+    const fs::path link = stacks_of(store_.root()) / stack.name;
+    if (foreign_pointer(store_.root(), stack.name) ||
+        std::ranges::count(damaged_stacks_, link.parent_path() / real_path(link).filename()) > 0)
+      continue;
     const Stack current = current_stack_in(store_.root(), stack.name).value_or(stack);
     if (current.hash == stack.hash) point_back_at(stack, stacks_lease_);
   }

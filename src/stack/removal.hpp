@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,14 +45,16 @@ class Remover {
 
  private:
   Removal dependents_of(const Removal& removal) const;
-  Paths leftovers() const;
+  Paths leftovers(const std::set<std::string>& used) const;
   void remove_stack(const Stack& stack) const;
 
   const Store& store_;
+  Report report_;
   Lease removal_lease_;
   Lease stacks_lease_;
   std::map<std::string, Holder> pinned_;
   std::vector<Stack> stacks_;
+  Paths damaged_stacks_;
   std::vector<Installation> packages_;  ///< Those of the root itself.
 };
 

@@ -4,6 +4,8 @@
 #include <set>
 #include <tuple>
 
+#include "stack/moved_root.hpp"
+
 namespace cairn {
 namespace {
 
@@ -23,7 +25,32 @@ Stack stack_from(const Json& json, const fs::path& tree) {
   json.at("bytes").get_to(stack.footprint.bytes);
   json.at("inodes").get_to(stack.footprint.inodes);
   json.at("time").get_to(stack.time);
+  stack.borrowed = json.value("borrowed", Strings());
+  follow_move(stack);
   return stack;
+}
+
+bool was_published(const fs::path& tree) {
+  return fs::exists(stack_file_of(tree)) ||
+         !paths_matching(tree.parent_path().parent_path(), "modules/*/*/*-" + short_hash(hash_in(tree)) + "*").empty();
+}
+
+std::optional<Stack> salvaged_stack(const fs::path& tree) try {
+  if (!was_published(tree)) return std::nullopt;
+  const Plan plan = recorded_plan(tree);
+  const Node& node = plan.at(plan.roots.at(0));
+  Stack stack{.name = node.name,
+              .version = node.version,
+              .hash = hash_in(tree),
+              .package = node.hash,
+              .gpu_targets = plan.gpu_targets,
+              .needs = {node.hash},
+              .damaged = true,
+              .tree = tree};
+  for (const Node* dependency : plan.runtime_dependencies(node)) stack.needs.push_back(dependency->hash);
+  return stack;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 void sort_stacks(std::vector<Stack>& stacks) {
@@ -67,6 +94,7 @@ std::string stack_text(const Stack& stack) {
                     {"prepend", stack.settings.prepend},
                     {"bytes", stack.footprint.bytes},
                     {"inodes", stack.footprint.inodes},
+                    {"borrowed", stack.borrowed},
                     {"time", stack.time}});
 }
 
@@ -74,7 +102,15 @@ std::optional<Stack> read_stack(const fs::path& tree) {
   const fs::path file = stack_file_of(tree);
   const std::optional<std::string> text = read_file_if_present(file);
   if (!text) return std::nullopt;
-  return decode_document(*text, file.string(), [&](const Json& json) { return stack_from(json, tree); });
+  return decode_unless_damaged(*text, file.string(), [&](const Json& json) { return stack_from(json, tree); });
+}
+
+Paths damaged_stacks_in(const fs::path& root) {
+  Paths trees = list_directory(stacks_of(root));
+  std::erase_if(trees, [](const fs::path& tree) {
+    return !is_hashed_name(tree.filename().native()) || read_stack(tree) || !was_published(tree);
+  });
+  return trees;
 }
 
 std::vector<Stack> stacks_in(const fs::path& root, const std::string& name) {
@@ -82,6 +118,7 @@ std::vector<Stack> stacks_in(const fs::path& root, const std::string& name) {
   for (const fs::path& tree : list_directory(stacks_of(root))) {
     if (!is_hashed_name(tree.filename().native(), name)) continue;
     std::optional<Stack> stack = read_stack(tree);
+    if (!stack) stack = salvaged_stack(tree);
     if (stack && (name.empty() || stack->name == name)) stacks.push_back(std::move(*stack));
   }
   sort_stacks(stacks);
@@ -104,6 +141,13 @@ std::vector<Stack> find_stacks(const Store& store, const Spec& spec) {
   std::vector<Stack> stacks = all_stacks(store, spec.root.name);
   std::erase_if(stacks, [&](const Stack& stack) { return !describes_stack(spec, stack); });
   return stacks;
+}
+
+void refuse_if_damaged(const Stack& stack) {
+  if (!stack.damaged) return;
+  throw failure("the record of the stack {} is damaged or gone", stack.module_name())
+      .at({stack_file_of(stack.tree)})
+      .with_hint(fmt::format("'cairn install /{}' restores it", short_hash(stack.package)));
 }
 
 std::vector<Stack> loaded_by(const Stack& stack) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,10 @@ struct Stack {
   Settings settings;  ///< Without those of the stacks that it loads.
   Footprint footprint;
   std::string time;
-  fs::path tree;  ///< `ROOT/stacks/HASH-name-version`
+  Strings borrowed;      ///< The prefixes in other roots that it links to.
+  fs::path former_root;  ///< Where it was published, if it has been copied or moved here. `settings` are for here.
+  bool damaged = false;  ///< Its record cannot be read. The rest is from its plan, and serves only to remove it.
+  fs::path tree;         ///< `ROOT/stacks/HASH-name-version`
 
   /// `rocm/6.4.3-abcdefg`
   std::string module_name() const;
@@ -35,18 +39,21 @@ struct Stack {
 
 /// Publishes the stack and the modules of `node`, and of what it loads, unless they exist. The first stack of a name
 /// becomes its current one. All that `node` needs is installed and pinned.
-Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report);
+Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report,
+                    const std::stop_token& stop = {});
 
 /// Makes `stack` what `module load NAME` and `ROOT/stacks/NAME` give. Writes nothing if it already is.
-void make_current(const Store& store, const Stack& stack, const Report& report);
+void make_current(const Store& store, const Stack& stack, const Report& report, const std::stop_token& stop = {});
 
 fs::path stacks_of(const fs::path& root);
 fs::path stack_file_of(const fs::path& tree);
 std::string stack_text(const Stack& stack);
-/// Nothing if no stack has been published at `tree`.
+/// Nothing if no stack has been published at `tree`, or if its record is damaged.
 std::optional<Stack> read_stack(const fs::path& tree);
 
-/// By name and version. An empty `name` stands for all.
+/// The trees that were published, as their records or modules show, and whose records cannot be read.
+Paths damaged_stacks_in(const fs::path& root);
+/// By name and version, with the damaged ones that have a plan. An empty `name` stands for all.
 std::vector<Stack> stacks_in(const fs::path& root, const std::string& name = {});
 /// Those of the root and its upstreams. One that several have counts once.
 std::vector<Stack> all_stacks(const Store& store, const std::string& name = {});
@@ -54,6 +61,8 @@ std::vector<Stack> all_stacks(const Store& store, const std::string& name = {});
 std::vector<Stack> find_stacks(const Store& store, const Spec& spec);
 /// The current stack of the first root that has one by that name.
 std::optional<Stack> current_stack(const Store& store, const std::string& name);
+
+void refuse_if_damaged(const Stack& stack);
 
 /// The stacks that `stack` loads itself.
 std::vector<Stack> loaded_by(const Stack& stack);

@@ -95,9 +95,11 @@ fs::file_time_type Lease::now() const {
 void clear_lapsed_leases(const Store& store, const Lease& held) {
   const fs::file_time_type now = held.now();
   for (const fs::path& lease : list_directory(store.locks())) {
+    const std::string name = lease.filename();
+    const bool draft = is_temporary_name(lease);
+    if (!draft && !is_hashed_name(name)) continue;  // The site's own, or one that this process holds.
     // A young draft without a claim may be about to get one.
     std::error_code gone;
-    const bool draft = lease.filename().string().starts_with(".lease.");
     if (draft && list_directory(lease).empty() && now - fs::last_write_time(lease, gone) < lease_lifetime) continue;
     if (!living_holder(lease, now)) rmdir(lease.c_str());
   }

@@ -26,6 +26,22 @@ Installation installation_from(const Json& manifest, const fs::path& prefix) {
   manifest.at("bytes").get_to(installation.footprint.bytes);
   manifest.at("inodes").get_to(installation.footprint.inodes);
   manifest.at("time").get_to(installation.time);
+  if (manifest.contains("borrowed")) installation.borrowed = manifest.at("borrowed").get<Strings>();
+  return installation;
+}
+
+Installation salvaged(const fs::path& prefix) {
+  Installation installation{.prefix = prefix, .damaged = true};
+  try {
+    const Plan plan = recorded_plan(prefix);
+    const Node& node = plan.at(plan.roots.at(0));
+    installation.package = summary_of(plan, node);
+    for (const Node* dependency : plan.runtime_dependencies(node)) installation.needs.push_back(dependency->hash);
+  } catch (const Error&) {
+    const std::string label = prefix.filename().string().substr(hash_length + 1);
+    installation.package = {.name = label.substr(0, label.rfind('-')), .hash = hash_in(prefix)};
+    installation.needs_are_known = false;
+  }
   return installation;
 }
 
@@ -41,6 +57,8 @@ fs::path manifest_of(const fs::path& prefix) { return records_of(prefix) / "mani
 
 fs::path plan_file_of(const fs::path& tree) { return records_of(tree) / "plan.json"; }
 
+fs::path evidence_file_of(const fs::path& prefix) { return records_of(prefix) / "evidence.json"; }
+
 fs::path contents_file_of(const fs::path& prefix) { return records_of(prefix) / "files.json"; }
 
 Plan recorded_plan(const fs::path& tree) {
@@ -48,7 +66,8 @@ Plan recorded_plan(const fs::path& tree) {
   return decode_document(read_file(file), file.string(), plan_from_json, newest_plan_format);
 }
 
-std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence) {
+std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence,
+                          const Strings& borrowed) {
   const InstalledPackage package = summary_of(plan, node);
   Strings needs;
   for (const Node* dependency : plan.runtime_dependencies(node)) needs.push_back(dependency->hash);
@@ -63,6 +82,7 @@ std::string manifest_text(const Plan& plan, const Node& node, const Footprint& f
                     {"amdgpu_target", names_of(package.gpu_targets)},
                     {"depends", package.dependencies},
                     {"needs", needs},
+                    {"borrowed", borrowed},
                     {"bytes", footprint.bytes},
                     {"inodes", footprint.inodes},
                     {"sandbox", evidence.value(Json::json_pointer("/build/sandbox"), Json())},
@@ -75,7 +95,9 @@ std::optional<Installation> read_manifest(const fs::path& prefix) {
   const fs::path file = manifest_of(prefix);
   const std::optional<std::string> text = read_file_if_present(file);
   if (!text) return std::nullopt;
-  return decode_document(*text, file.string(), [&](const Json& json) { return installation_from(json, prefix); });
+  auto installation =
+      decode_unless_damaged(*text, file, [&](const Json& json) { return installation_from(json, prefix); });
+  return installation ? installation : salvaged(prefix);
 }
 
 bool is_hashed_name(std::string_view directory_name, std::string_view package) {

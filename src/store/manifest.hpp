@@ -31,6 +31,10 @@ struct Installation {
   Strings needs;  ///< The hashes of all that it needs to run.
   Footprint footprint;
   std::string time;  ///< Of the commit, as 2026-01-31T12:00:00Z.
+  /// The prefixes in other roots that it was built to use. Unknown for what an early release installed.
+  std::optional<Strings> borrowed;
+  bool damaged = false;  ///< Its manifest cannot be read, so the rest is from its plan or its name.
+  bool needs_are_known = true;
 
   /// `zlib@1.2.13 /abcdefg`, which is also a spec for it.
   std::string label() const;
@@ -40,14 +44,17 @@ struct Installation {
 fs::path records_of(const fs::path& tree);
 fs::path manifest_of(const fs::path& prefix);
 fs::path plan_file_of(const fs::path& tree);
+/// How a package was built, and what its audit saw.
+fs::path evidence_file_of(const fs::path& prefix);
 /// The SHA-256 of each file of a package.
 fs::path contents_file_of(const fs::path& prefix);
 
 /// The plan of the package or stack at `tree`, whose one root is that package.
 Plan recorded_plan(const fs::path& tree);
 
-std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence);
-/// Nothing if no package has been committed at `prefix`.
+std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence,
+                          const Strings& borrowed);
+/// Nothing if no package has been committed at `prefix`. A damaged manifest stops nothing but the use of its package.
 std::optional<Installation> read_manifest(const fs::path& prefix);
 
 /// Whether a directory is called `HASH-name-version`, with a name that starts as given.

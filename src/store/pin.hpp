@@ -19,6 +19,10 @@ class Pin {
   Heartbeat heartbeat_;
 };
 
+/// A pin that outlives an exec, and ends with the process. One who cannot write to the root gets none. Call it before
+/// any thread is started.
+void pin_until_exit(const Store& store, const Strings& hashes);
+
 /// A pin that needs no process, for jobs that wait in a queue. It ends with `unpin`, or after `lifetime`.
 void pin_for(std::chrono::seconds lifetime, const Store& store, const Plan& plan, const std::string& name);
 void unpin(const Store& store, const std::string& name);

@@ -57,7 +57,9 @@ void keep_reserve(const fs::path& root) {
 
 void check_root_format(const fs::path& root) {
   const fs::path file = format_file_of(root);
-  if (const auto text = read_file_if_present(file)) parse_document(*text, file.string());
+  // A crash may have emptied it, and every record in the root has a format of its own.
+  if (const std::string text = read_file_if_present(file).value_or(""); !text.empty())
+    parse_document(text, file.string());
 }
 
 fs::path store_directory_of(const fs::path& root, int padding) {
@@ -81,7 +83,8 @@ void prepare_root(const fs::path& root, const fs::path& store, const Access& acc
     access.share(directory);
     check_writable(directory, root);
   }
-  if (!fs::exists(format_file_of(root))) publish_file(format_file_of(root), json_text({{"format", 1}}));
+  if (read_file_if_present(format_file_of(root)).value_or("").empty())
+    publish_file(format_file_of(root), json_text({{"format", 1}}));
   keep_reserve(root);
 }
 

@@ -59,8 +59,16 @@ class PrefixIndex {
 std::vector<InstalledPackage> summaries_of(std::vector<Installation> installations) {
   std::vector<InstalledPackage> packages;
   packages.reserve(installations.size());
-  for (Installation& installation : installations) packages.push_back(std::move(installation.package));
+  for (Installation& installation : installations) {
+    if (!installation.damaged) packages.push_back(std::move(installation.package));
+  }
   return packages;
+}
+
+/// One that is damaged, or that has lost what it used upstream, has to be installed again.
+bool holds_sound_package(const fs::path& prefix) {
+  const std::optional<Installation> installation = read_manifest(prefix);
+  return installation && !installation->damaged && all_exist(installation->borrowed.value_or(Strings()));
 }
 
 /// A manifest answers for these, which spares reading the plan.
@@ -85,7 +93,7 @@ void Store::open_for_writing() const { prepare_root(root_, directory(), access_)
 
 std::optional<fs::path> Store::committed_prefix(const Node& node) const {
   for (const fs::path& store : directories_) {
-    if (fs::path prefix = store / node.directory_name(); fs::exists(manifest_of(prefix))) return prefix;
+    if (fs::path prefix = store / node.directory_name(); holds_sound_package(prefix)) return prefix;
   }
   return std::nullopt;
 }
@@ -127,6 +135,7 @@ std::vector<Installation> Store::installations() const { return PrefixIndex(dire
 std::vector<Installation> Store::find(const Spec& spec) const {
   std::vector<Installation> found = PrefixIndex(directories_).read(spec.root.name, spec.root.hash);
   std::erase_if(found, [&](const Installation& installation) {
+    if (!installation.needs_are_known) return !asks_only_name_version_and_hash(spec) || !spec.root.versions.is_any();
     if (!spec.root.versions.contains(installation.package.version)) return true;
     if (asks_only_name_version_and_hash(spec)) return false;
     const Plan plan = recorded_plan(installation.prefix);
@@ -140,7 +149,7 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   const fs::path records = records_of(prefix);
   Json told = {{"format", 1}};
   if (!evidence.is_null()) told.update(evidence);
-  write_file(records / "evidence.json", json_text(told));
+  write_file(evidence_file_of(prefix), json_text(told));
   write_file(plan_file_of(prefix), json_text(plan_to_json(plan.rooted_at(node))));
   access_.apply_to_tree(prefix);
 
@@ -149,7 +158,7 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   const fs::path draft = temporary_sibling(manifest_of(prefix));
   Footprint footprint = contents.footprint();
   footprint.inodes += 2;
-  write_file(draft, manifest_text(plan, node, footprint, told));
+  write_file(draft, manifest_text(plan, node, footprint, told, borrowed_prefixes(plan.runtime_dependencies(node))));
   access_.apply_to_tree(records);
 
   contents.sync({contents_file_of(prefix), draft, directory()});
@@ -159,7 +168,30 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
 
 void Store::discard(const Node& node) const {
   const fs::path prefix = directory() / node.directory_name();
-  if (!fs::exists(manifest_of(prefix))) remove_tree(prefix);
+  if (holds_sound_package(prefix)) return;
+  remove_tree(manifest_of(prefix));
+  remove_or_move_away(prefix);
+}
+
+Strings Store::borrowed_prefixes(const Nodes& nodes) const {
+  Strings prefixes;
+  for (const Node* node : directories_.size() > 1 ? nodes : Nodes()) {
+    const fs::path prefix = prefix_of(*node);
+    if (node->action != Action::external && prefix.parent_path() != directory()) prefixes.push_back(prefix);
+  }
+  return prefixes;
+}
+
+bool all_exist(const Strings& prefixes) {
+  return std::ranges::all_of(prefixes, [](const std::string& prefix) { return fs::exists(manifest_of(prefix)); });
+}
+
+bool remove_or_move_away(const fs::path& tree) try {
+  remove_tree(tree);
+  return true;
+} catch (const Error&) {
+  if (!is_temporary_name(tree)) fs::rename(tree, temporary_sibling(tree));
+  return false;
 }
 
 }  // namespace cairn

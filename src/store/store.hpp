@@ -54,8 +54,11 @@ class Store {
 
   /// Makes the node's finished prefix a package. `evidence` tells of its build and audit. The caller holds its lease.
   void commit(const Plan& plan, const Node& node, const Json& evidence) const;
-  /// Removes what an unfinished build left in the node's prefix, and never a committed package.
+  /// Removes what an unfinished build left in the node's prefix, and never a sound package.
   void discard(const Node& node) const;
+
+  /// The prefixes of those among `nodes` that are installed upstream.
+  Strings borrowed_prefixes(const Nodes& nodes) const;
 
  private:
   std::optional<fs::path> committed_prefix(const Node& node) const;
@@ -65,5 +68,12 @@ class Store {
   Paths directories_;  ///< The store of each of `roots_`.
   Access access_;
 };
+
+/// Whether each of these prefixes still holds a package.
+bool all_exist(const Strings& prefixes);
+
+/// In a group's root, what a killed installer made may be closed to the other members. It is then renamed, for its
+/// owner's `gc` to find, and the result is false.
+bool remove_or_move_away(const fs::path& tree);
 
 }  // namespace cairn

@@ -139,26 +139,5 @@ TEST_F(Merging, ACopiedProgramFindsLibrariesThatTheRulesLeaveOut) {
   EXPECT_EQ(workspace_.run({tree_ / "lib/cc/bin/cc"}).status, 42);
 }
 
-TEST_F(Merging, AnOldLoadersFirstProbeSucceedsToo) {
-  const std::string loader = "/lib64/ld-linux-x86-64.so.2";
-  if (!host_has("cc") || !contains(workspace_.run({loader, "--help"}).out, "Legacy HWCAP")) {
-    GTEST_SKIP() << "needs a C compiler, and glibc 2.33 to 2.36 on x86_64, which can act as an older one";
-  }
-  workspace_.write("own.c", "int own(void) { return 42; }");
-  workspace_.write("main.c", "int own(void); int main(void) { return own(); }");
-  compile({"cc", "-shared", "-fPIC", "own.c", "-o", "libown.so"});
-  compile({"cc", "main.c", "-L.", "-lown", "-Wl,-rpath," + (tree_ / "lib").string()});
-  TreeLayout layout;
-  layout.put("lib/libown.so", {TreeLayout::Entry::Kind::link, workspace_.path("libown.so")});
-  answer_cpu_probes(layout, "x86_64", Version::parse("2.31"));
-  layout.write(tree_, tree_);
-
-  const Result result = workspace_.run({"env", "LD_DEBUG=libs", loader, "--glibc-hwcaps-mask", "none", "./a.out"});
-  EXPECT_EQ(result.status, 42);
-  EXPECT_EQ(occurrences(result.err, "glibc-hwcaps"), 0U);
-  const auto tries = [](const std::string& line) { return glob_matches("*trying file=*/libown.so", line); };
-  EXPECT_EQ(std::ranges::count_if(lines_of(result.err), tries), 1) << result.err;
-}
-
 }  // namespace
 }  // namespace cairn

@@ -50,7 +50,7 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
 
 /// Empty for an external, and for a build dependency that has been removed since.
 Json checksums_built_from(const fs::path& prefix) {
-  const fs::path record = records_of(prefix) / "evidence.json";
+  const fs::path record = evidence_file_of(prefix);
   if (!fs::exists(record)) return Json::object();
   return decode_document(read_file(record), record, [](const Json& evidence) {
     return evidence.value("build", Json::object()).value("sources", Json::object());

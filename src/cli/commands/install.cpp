@@ -11,7 +11,8 @@
 #include "schedule/preflight.hpp"
 #include "schedule/slurm.hpp"
 #include "source/source_cache.hpp"
-#include "stack/stack.hpp"
+#include "stack/current.hpp"
+#include "stack/moved_root.hpp"
 #include "store/pin.hpp"
 
 namespace cairn {
@@ -33,6 +34,17 @@ Error overall_failure(const LocalResult& result) {
   for (const Node* node : result.blocked) blocked.push_back(node->label());
   const std::string more = blocked.empty() ? "" : "\nnot built, since a dependency failed: " + join(blocked, ", ");
   return failure("failed: {}{}", join(failed, ", "), more);
+}
+
+Strings finished_roots(const Plan& plan, const Store& store) {
+  Strings roots = plan.roots;
+  std::erase_if(roots, [&](const std::string& root) {
+    Nodes needed = plan.runtime_dependencies(plan.at(root));
+    needed.push_back(&plan.at(root));
+    return std::ranges::any_of(
+        needed, [&](const Node* node) { return node->action != Action::external && !store.is_installed(*node); });
+  });
+  return roots;
 }
 
 class InstallCommand : public Command {
@@ -85,18 +97,28 @@ class InstallCommand : public Command {
     const Pin pin(store, plan, context.report(), stop);
     store.mark_installed(plan);  // Again: before the pin, a gc could have removed something.
 
+    for (const std::string& root : only_.empty() ? plan.roots : Strings()) refuse_foreign_pointer(store.root(), root);
+    settle_moved_root(store, plan, context.report(), stop);
+
     const Nodes work = work_in(plan);
     if (!work.empty()) {
       for (const std::string& note : plan.notes) context.report()({.text = "note: " + note});
       check_before_building(plan, work, store.prefixes(plan), site, context.report());
       const SourceCache sources(site, context.report());
       fetch_sources(work, sources, context.report(), stop);
-      const bool complete = slurm_ ? install_on_slurm(plan, site, slurm_options(context), context.report(), stop)
-                                   : build_here(plan, work, store, sources, context, stop);
-      if (!complete) return;
+      try {
+        const bool complete = slurm_ ? install_on_slurm(plan, site, slurm_options(context), context.report(), stop)
+                                     : build_here(plan, work, store, sources, context, stop);
+        if (!complete) return;
+      } catch (const Error&) {
+        // Without its stack, a root that did build would be garbage.
+        const Strings finished = only_.empty() && !stop.stop_requested() ? finished_roots(plan, store) : Strings();
+        if (!finished.empty()) publish(plan, finished, store, false, context, stop);
+        throw;
+      }
     }
     if (!only_.empty()) return;
-    publish(plan, store, work.empty(), context);
+    publish(plan, plan.roots, store, work.empty(), context, stop);
     unpin(store, slurm_run_name(plan, site));  // This may be the last job of a run that nobody follows.
   }
 
@@ -139,21 +161,28 @@ class InstallCommand : public Command {
     return !stop.stop_requested();
   }
 
-  static void publish(const Plan& plan, const Store& store, bool was_installed, Context& context) {
+  static void publish(const Plan& plan, const Strings& roots, const Store& store, bool was_installed, Context& context,
+                      const std::stop_token& stop) {
     Json stacks = Json::array();
     std::string text;
-    for (const std::string& root : plan.roots) {
-      const Stack stack = publish_stack(store, plan, plan.at(root), context.report());
-      make_current(store, stack, context.report());
+    for (const std::string& root : roots) {
+      const Stack stack = publish_stack(store, plan, plan.at(root), context.report(), stop);
+      const bool stays_behind = was_superseded(stack);
+      if (!stays_behind) make_current(store, stack, context.report(), stop);
       stacks.push_back({{"name", stack.name},
                         {"version", stack.version.str()},
                         {"hash", stack.package},
                         {"prefix", store.prefix_of(plan.at(root)).string()},
                         {"stack", stack.tree.string()},
-                        {"module", stack.module_name()}});
+                        {"module", stack.module_name()},
+                        {"current", !stays_behind}});
       text += fmt::format("{} {} installed\n  module use {} && module load {}\n", plan.at(root).label(),
                           was_installed ? "is already" : "is", shell_quote((stack.root() / "modules/lua").string()),
                           stack.module_name());
+      if (stays_behind) {
+        text += fmt::format("  another {} has been made current since; 'cairn switch /{}' returns to this one\n",
+                            stack.name, short_hash(stack.hash));
+      }
     }
     if (context.options().json) {
       print_json({{"stacks", stacks}});

@@ -62,6 +62,7 @@ Json listing_json(const Store& store, const Listing& listing) {
                         {"bytes", installation.footprint.bytes},
                         {"inodes", installation.footprint.inodes},
                         {"time", installation.time},
+                        {"damaged", installation.damaged},
                         {"upstream", !store.owns(installation)}});
   }
   Json stacks = Json::array();
@@ -77,6 +78,7 @@ Json listing_json(const Store& store, const Listing& listing) {
                       {"bytes", stack.footprint.bytes},
                       {"inodes", stack.footprint.inodes},
                       {"time", stack.time},
+                      {"damaged", stack.damaged},
                       {"upstream", stack.root() != store.root()}});
   }
   const Footprint total = total_footprint(store, listing);
@@ -105,6 +107,7 @@ std::string listing_text(const Store& store, const Listing& listing) {
   for (const Stack& stack : listing.stacks) {
     Strings rest;
     if (!stack.gpu_targets.empty()) rest.push_back("amdgpu_target=" + format_gpu_targets(stack.gpu_targets));
+    if (stack.damaged) rest.emplace_back("(damaged: install or uninstall it)");
     if (listing.current.contains(stack.hash)) rest.emplace_back("(current)");
     if (stack.root() != store.root()) rest.emplace_back("(upstream)");
     text += sized_row(stack.module_name(), stack.footprint, rest);

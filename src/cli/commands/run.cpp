@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 #include "cli/installed.hpp"
+#include "store/pin.hpp"
 
 namespace cairn {
 namespace {
@@ -20,7 +21,10 @@ class RunCommand : public Command {
   int run(Context& context) override {
     if (command_.empty()) throw malformed("no command follows the spec").with_hint("write 'cairn run SPEC -- COMMAND'");
     const Site& site = context.site();
-    const Settings settings = all_settings(pick_stack(Store(site), one_spec_from(words_)));
+    const Store store(site);
+    const Stack stack = pick_stack(store, one_spec_from(words_));
+    const Settings settings = all_settings(stack);
+    if (fs::exists(store.directory())) pin_until_exit(store, stack.needs);
     become({.argv = command_, .environment = settings.applied_to(site.host.environment)});
   }
 
