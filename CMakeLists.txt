@@ -28,7 +28,7 @@ foreach(name error files process text)
 endforeach()
 add_library(cairn_step STATIC ${step_sources})
 target_include_directories(cairn_step PUBLIC src)
-target_link_libraries(cairn_step PRIVATE fmt::fmt-header-only)
+target_link_libraries(cairn_step PUBLIC Threads::Threads PRIVATE fmt::fmt-header-only)
 set_target_properties(cairn_step PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(cairn_core STATIC ${CAIRN_GENERATED_SOURCES})
