@@ -51,7 +51,8 @@ elseif(NAME STREQUAL elf)
 #define CHECK_UNDEFINED 0
 #include <eu-config.h>
 ]])
-  plain_library(HEADERS libelf/libelf.h libelf/gelf.h SOURCES libelf/*.c lib/eu-search.c INCLUDES lib libelf
+  # The elf.h of glibc 2.17 knows no AMD GPU.
+  plain_library(HEADERS libelf/elf.h libelf/libelf.h libelf/gelf.h SOURCES libelf/*.c lib/eu-search.c INCLUDES lib libelf
                 FLAGS -std=gnu99 -DHAVE_CONFIG_H)
 elseif(NAME STREQUAL toml)
   plain_library(HEADERS include/toml++)
