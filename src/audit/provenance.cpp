@@ -1,6 +1,7 @@
 #include "audit/provenance.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "binary/file_walk.hpp"
 
@@ -22,10 +23,11 @@ std::string Supplier::name() const {
 
 Provenance::Provenance(const AuditRequest& request)
     : prefix_(real_path(request.prefixes.at(request.node.name))), allowed_libraries_(request.site.allowed_libraries) {
+  std::set<const Node*> added;
   const auto add_packages = [&](const Nodes& packages, Supplier::Kind kind) {
     for (const Node* package : packages) {
       const auto prefix = request.prefixes.find(package->name);
-      if (prefix != request.prefixes.end()) add(prefix->second, {kind, package});
+      if (prefix != request.prefixes.end() && added.insert(package).second) add(prefix->second, {kind, package});
     }
   };
   add(prefix_, {Supplier::Kind::own, &request.node});
@@ -53,7 +55,9 @@ void Provenance::add_compiler(const fs::path& program) {
 
 Supplier Provenance::of_path(const fs::path& path) const {
   const auto holding = [&](const fs::path& real) {
-    return std::ranges::find_if(areas_, [&](const Area& area) { return is_within(real, area.directory); });
+    return std::ranges::find_if(areas_, [&](const Area& area) {
+      return real.native().starts_with(area.directory.native()) && is_within(real, area.directory);
+    });
   };
   if (const auto area = holding(real_path(path)); area != areas_.end()) return area->supplier;
   // Where a dependency's own links lead is its own affair.

@@ -54,9 +54,10 @@ Findings SymbolCheck::finish() {
   Paths trees = provenance_.dependency_prefixes();
   trees.insert(trees.begin(), provenance_.prefix());
   for (const fs::path& tree : trees) {
+    if (!libraries_wait()) break;
     // An external's prefix may be all of /usr.
     const Supplier supplier = provenance_.of_path(tree);
-    if (!libraries_wait() || supplier.package->action == Action::external || !fs::is_directory(tree)) continue;
+    if (supplier.package->action == Action::external || !fs::is_directory(tree)) continue;
     walk_tree(tree, [&](const fs::directory_entry& entry) {
       if (is_plain_file(entry)) offer_to_libraries(entry.path());
     });
