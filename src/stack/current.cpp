@@ -28,6 +28,10 @@ void move_to_end(Strings& history, const Stack& stack) {
   history.push_back(stack.tree.filename());
 }
 
+void publish_history(const Stack& stack, const Strings& history) {
+  publish_file(history_file_of(stack.root(), stack.name), json_text({{"format", 1}, {"stacks", history}}));
+}
+
 bool is_foreign_link(const fs::path& link) {
   const fs::file_status status = fs::symlink_status(link);
   return fs::exists(status) && !(fs::is_symlink(status) && is_hashed_name(fs::read_symlink(link).native()));
@@ -56,6 +60,12 @@ bool was_superseded(const Stack& stack) {
   return current && current->hash != stack.hash && std::ranges::count(history, stack.tree.filename().string()) > 0;
 }
 
+void forget_earlier_copy(const Stack& stack, const Lease& stacks) {
+  stacks.confirm();
+  Strings history = history_of(stack);
+  if (std::erase(history, stack.tree.filename().string()) > 0) publish_history(stack, history);
+}
+
 std::optional<Stack> current_stack_in(const fs::path& root, const std::string& name) {
   std::error_code missing;
   const fs::path target = fs::read_symlink(stacks_of(root) / name, missing);
@@ -82,15 +92,12 @@ void point_at(const Stack& stack, const Lease& stacks) {
   Strings history = history_of(stack);
   std::erase_if(history, [&](const std::string& name) { return !fs::exists(stack.tree.parent_path() / name); });
   if (const std::optional<Stack> former = current_stack_in(stack.root(), stack.name)) move_to_end(history, *former);
-  const auto publish = [&] {
-    publish_file(history_file_of(stack.root(), stack.name), json_text({{"format", 1}, {"stacks", history}}));
-  };
   // The stack is entered only once it is current, so that a switch that was cut short does not look like a rollback.
   std::erase(history, stack.tree.filename().string());
-  publish();
+  publish_history(stack, history);
   point_back_at(stack, stacks);
   move_to_end(history, stack);
-  publish();
+  publish_history(stack, history);
 }
 
 void point_back_at(const Stack& stack, const Lease& stacks) {

@@ -19,6 +19,8 @@ void refuse_foreign_pointer(const fs::path& root, const std::string& name);
 
 /// Whether somebody has moved on from `stack`, or gone back from it, to the one that is current.
 bool was_superseded(const Stack& stack);
+/// A stack that was uninstalled and is made again has no past.
+void forget_earlier_copy(const Stack& stack, const Lease& stacks);
 
 /// The latest of the stacks that were current before `stack`, if one is left.
 std::optional<Stack> predecessor_of(const Stack& stack);

@@ -74,6 +74,7 @@ Stack publish_stack(const Store& store, const Plan& plan, const Node& node, cons
   if (std::optional<Stack> present = read_stack(stack.tree); present && all_exist(present->borrowed)) {
     stack = std::move(*present);
   } else {
+    if (!fs::exists(stack.tree)) forget_earlier_copy(stack, lease);
     const Prefixes prefixes = store.prefixes(plan);
     stack.borrowed = store.borrowed_prefixes(membership.members);
     build_stack({plan, prefixes, membership.members, stack.tree, companions}, store.access(), stack, lease);
