@@ -90,13 +90,14 @@ class TarWriter {
 void pack_package(const fs::path& prefix, const fs::path& archive, int threads) {
   TarWriter writer(archive, threads);
   const ArchiveLimits limits;
-  const fs::file_time_type installed = fs::last_write_time(contents_file_of(prefix));
   Bytes size = 0;
   std::uint64_t entries = 0;
   walk_tree(prefix, [&](const fs::directory_entry& entry) {
     const fs::path name = entry.path().lexically_relative(prefix);
     // No record vouches for what Python has added since the install, and it makes those files again.
-    if (contains(name.native(), "__pycache__/") && is_plain_file(entry) && entry.last_write_time() > installed) return;
+    if (contains(name.native(), "__pycache__/") && is_plain_file(entry) &&
+        entry.last_write_time() > fs::last_write_time(contents_file_of(prefix)))
+      return;
     size += is_plain_file(entry) ? entry.file_size() : 0;
     if (++entries > limits.entries || size > limits.size || std::distance(name.begin(), name.end()) > limits.depth) {
       throw failure("{} is too large or too deep for any cairn to restore it", prefix.string());

@@ -269,5 +269,18 @@ TEST_F(PackageFaults, AWaiverCoversOneCheckAndKeepsItsReason) {
             R"("reason":"only samples"}])");
 }
 
+TEST_F(PackageFaults, AScriptThatTheKernelCannotStart) {
+  workspace.write("app/bin/short", "#!/bin/sh\n" + std::string(300, '#'), 0755);
+  workspace.write("app/bin/long", "#!/" + std::string(300, 'x') + "\n", 0755);
+  EXPECT_EQ(faults(), Strings{"bin/long: its #! line has 303 characters [script]"});
+}
+
+TEST_F(PackageFaults, ACrashProvesNoAbsence) {
+  app().instructions.proofs = {{.command = {"sh", "-c", "exit 1"}, .prints = "rocm", .absent = true}};
+  EXPECT_EQ(faults(), Strings());
+  app().instructions.proofs[0].command[2] = "kill -SEGV $$";
+  EXPECT_PRED2(contains, join(faults(), ""), "which shows nothing [absence]");
+}
+
 }  // namespace
 }  // namespace cairn

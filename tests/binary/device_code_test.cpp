@@ -20,6 +20,8 @@ TEST_F(DeviceCodeReading, EntryIdsGiveCanonicalTargets) {
   EXPECT_EQ(bundle_entry_target("hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+:sramecc-"), "gfx90a:sramecc-:xnack+");
   EXPECT_EQ(bundle_entry_target("hip-amdgcn-amd-amdhsa-gfx906"), "gfx906");
   EXPECT_EQ(bundle_entry_target("hipv4-amdgcn-amd-amdhsa--gfx10-3-generic"), "gfx10-3-generic");
+  EXPECT_EQ(bundle_entry_target("hipv4-amdgpu9.0a-amd-amdhsa--gfx90a"), "gfx90a");
+  EXPECT_EQ(bundle_entry_target("hip-amdgpu-amd-amdhsa--gfx942:xnack+"), "gfx942:xnack+");
   EXPECT_EQ(bundle_entry_target("hip-spirv64-amd-amdhsa--amdgcnspirv"), "amdgcnspirv");
   EXPECT_EQ(bundle_entry_target("host-x86_64-unknown-linux-gnu-"), std::nullopt);
   EXPECT_EQ(bundle_entry_target("openmp-nvptx64-nvidia-cuda--sm_90"), std::nullopt);
@@ -97,6 +99,21 @@ TEST_F(DeviceCodeReading, OffloadBinariesCountAsOneBundle) {
   EXPECT_EQ(code.sizes, (CodeSizes{{"gfx90a:xnack+", 5}, {"gfx942", 5}}));
   EXPECT_EQ(code.bundle_count(), 1);
   EXPECT_EQ(read(amd.substr(0, 60)).unreadable, "an LLVM offload binary cannot be read: it is cut short");
+}
+
+TEST_F(DeviceCodeReading, OffloadFormatTwoHasSeveralEntriesUnderOneHeader) {
+  const std::string strings = std::string("triple\0arch\0amdgpu-amd-amdhsa\0gfx90a\0gfx942\0", 44);
+  constexpr size_t table = 32 + 2 * 40 + 2 * 48;
+  const std::vector<std::vector<size_t>> rows = {{table + 44 + 8, 32, 2},
+                                                 {0, 112, 2, table + 44, 3},
+                                                 {0, 160, 2, table + 47, 5},
+                                                 {table, table + 12, 17, table + 7, table + 30, 6},
+                                                 {table, table + 12, 17, table + 7, table + 37, 6}};
+  std::string bytes = "\x10\xff\x10\xad" + little_endian_bytes(2, 4);
+  for (const auto& row : rows) {
+    for (const size_t field : row) bytes += little_endian_bytes(field, 8);
+  }
+  EXPECT_EQ(read(bytes + strings + "twoimage").sizes, (CodeSizes{{"gfx90a", 3}, {"gfx942", 5}}));
 }
 
 TEST_F(DeviceCodeReading, KpackIsRecognisedAndNotRead) {

@@ -61,6 +61,59 @@ TEST(AuditOfPath, LooseFilesCountTogetherAndHostLibrariesAreInformation) {
             Strings{"gpu-match t/library"});
 }
 
+TEST(AuditOfPath, ReadsTheLibrariesThatAProgramLoads) {
+  Workspace workspace;
+  const fs::path kernels = compile_c(workspace, "far/libkernels.so", c_with_section(bundle_for({"gfx90a"})));
+  const fs::path middle = compile_c(workspace, "near/libmiddle.so", "", {kernels});
+  compile_c(workspace, "app", "int main(void) {}", {middle, "-Wl,-rpath,$ORIGIN/near"});
+  const auto findings = [&](const char* gpu) {
+    return findings_in(workspace.cairn({"audit", "--path", "app", "--gpu", gpu, "--json"}));
+  };
+  EXPECT_EQ(findings("gfx90a"), Strings{"unreadable libkernels.so"});
+  workspace.environment["LD_LIBRARY_PATH"] = kernels.parent_path();
+  EXPECT_EQ(findings("gfx90a"), Strings());
+  EXPECT_EQ(findings("gfx942"), Strings{"gpu-match " + kernels.string()});
+}
+
+TEST(AuditOfPath, OpensArchivesWithinArchives) {
+  const Workspace workspace;
+  workspace.write("lib/k", bundle_for({"gfx906"}));
+  ASSERT_EQ(
+      workspace.run({"sh", "-c", "tar -czf inner.tgz lib && tar -cf outer inner.tgz && head -c 90 inner.tgz >cut.tgz"})
+          .status,
+      0);
+  const auto findings = [&](const char* file, const char* gpu) {
+    return findings_in(workspace.cairn({"audit", "--path", file, "--gpu", gpu, "--json"}));
+  };
+  EXPECT_EQ(findings("outer", "gfx906"), Strings());
+  EXPECT_EQ(findings("outer", "gfx90a"), Strings{"gpu-match outer/inner.tgz/lib/k"});
+  EXPECT_EQ(findings("cut.tgz", "gfx906"), Strings{"unreadable cut.tgz"});
+}
+
+TEST(AuditOfPath, PlugInsForOneGpuEachCountFamilyByFamily) {
+  const Workspace workspace;
+  for (const std::string name : {"conv_gfx90a", "conv_gfx942", "gemm_gfx90a"})
+    compile_c(workspace, "t/lib" + name + ".so", c_with_section(bundle_for({name.substr(5)})));
+  EXPECT_EQ(findings_in(workspace.cairn({"audit", "--path", "t", "--gpu", "gfx90a", "--json"})), Strings());
+  EXPECT_EQ(findings_in(workspace.cairn({"audit", "--path", "t", "--gpu", "gfx942", "--json"})),
+            Strings{"gpu-match t/libgemm_*.so"});
+}
+
+TEST(AuditOfPath, SeesTheGpusThatTheRuntimeWould) {
+  const Workspace workspace;
+  workspace.write("sys/class/kfd/kfd/topology/nodes/1/properties", "gfx_target_version 100301\n");
+  workspace.write("sys/class/kfd/kfd/topology/nodes/2/properties", "gfx_target_version 90010\nunique_id 255\n");
+  workspace.write("k", bundle_for({"gfx1030", "gfx90a:xnack+"}));
+  const auto status = [&](const std::string& variables) {
+    return workspace.run({"sh", "-c", variables + R"( "$0" audit --path k)", cairn_program()}).status;
+  };
+  EXPECT_EQ(status("HSA_XNACK=1"), 1);
+  EXPECT_EQ(status("HIP_VISIBLE_DEVICES=1"), 1);
+  EXPECT_EQ(status("HSA_XNACK=1 HIP_VISIBLE_DEVICES=1"), 0);
+  EXPECT_EQ(status("HSA_XNACK=1 ROCR_VISIBLE_DEVICES=GPU-00000000000000ff HIP_VISIBLE_DEVICES=0"), 0);
+  EXPECT_EQ(status("HSA_OVERRIDE_GFX_VERSION=10.3.0"), 0);
+}
+
 TEST(AuditOfPath, AbsurdSizesAreRefusedUnderAMemoryCap) {
   const Workspace workspace;
   const auto capped = [&](const Strings& arguments) {
@@ -126,6 +179,19 @@ TEST(AuditOfPackage, RealCMakeCannotIgnoreAFlagOrReachOutside) {
   EXPECT_EQ(result.status, 1);
   EXPECT_PRED2(contains, result.err, "-DWITH_RCOM: the build system did not use it [ignored-flag]");
   EXPECT_PRED2(contains, result.err, "SHMEM_DIR: it points at " + decoy.string() + " [cmake-cache]");
+  EXPECT_EQ(listed(workspace), Strings());
+}
+
+TEST(AuditOfPackage, ABuildWithoutASandboxMayNotReadAForeignFile) {
+  if (!host_has("cmake")) GTEST_SKIP() << "needs cmake";
+  const Workspace workspace;
+  const std::string foreign = workspace.write("other-rocm/hip-config.cmake", "");
+  workspace.package(
+      "leaky", "[build]\nsystem = 'cmake'\n",
+      {{"CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(leaky NONE)\ninclude(" + foreign +
+                              " OPTIONAL)\ninstall(FILES CMakeLists.txt DESTINATION share)\n"}});
+  EXPECT_PRED2(contains, workspace.cairn({"install", "leaky", "--config", unsealed_config(workspace)}).err,
+               foreign + ": the build read it [undeclared-input]");
   EXPECT_EQ(listed(workspace), Strings());
 }
 

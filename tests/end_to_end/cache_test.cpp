@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "base/json.hpp"
+#include "store/contents.hpp"
+#include "store/manifest.hpp"
 #include "support/builds.hpp"
 #include "support/http_server.hpp"
 
@@ -175,6 +177,7 @@ TEST_F(CachedPackages, EveryHitIsAudited) {
   const fs::path words(trim(at("producer", {"location", "words"}).out));
   fs::remove(words / "lib/libwords.so");
   write_file(words / "lib/README", "The library is gone.\n");
+  write_file(contents_file_of(words), json_text(Contents(words).fingerprints()));
   at("producer", {"push", "greeter", "--to", "cache", "--unsigned"});
 
   const Result result = at("consumer", {"install", "greeter", "--cache", "cache", "--unsigned"});
@@ -187,6 +190,38 @@ TEST_F(CachedPackages, PushNeedsAKeyOrAWord) {
   EXPECT_EQ(work.cairn({"push", "words", "--to", "cache"}).err,
             "error: there is no key to sign with\n"
             "hint: make one with 'cairn key create FILE' and give --key FILE, or give --unsigned\n");
+}
+
+TEST_F(CachedPackages, APackageThatHasChangedIsNotPushed) {
+  ASSERT_EQ(work.cairn({"install", "reader"}).status, 0);
+  work.write(location_of(work, "reader") / "share/letter", "y");
+  const Result result = work.cairn({"push", "reader", "--to", "cache", "--unsigned"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("reader@1.0 has changed since it was installed, and is not pushed\nshare/letter"));
+  EXPECT_EQ(list_directory(work.path("cache")), Paths());
+}
+
+TEST_F(CachedPackages, ASignedEntryIsReplacedOnlyOnRequest) {
+  for (const char* key : {"site.key", "other.key"}) work.cairn({"key", "create", key});
+  ASSERT_EQ(work.cairn({"install", "words"}).status, 0);
+  const auto push = [&](const std::string& signing, const std::string& more = "-j1") {
+    return work.cairn({"push", "words", "--to", "cache", signing, more}).status;
+  };
+  EXPECT_EQ(push("--key=site.key"), 0);
+  const std::string entry = read_file(in_cache("*.json"));
+  EXPECT_EQ(push("--unsigned"), 0);
+  EXPECT_EQ(push("--key=other.key"), 1);
+  EXPECT_EQ(read_file(in_cache("*.json")), entry);
+  EXPECT_EQ(push("--key=other.key", "--replace"), 0);
+  EXPECT_NE(read_file(in_cache("*.json")), entry);
+}
+
+TEST_F(CachedPackages, APackageThatPacksVeryWellIsRestored) {
+  work.package("zeros", built_by_make, {{"Makefile", "all:\ninstall:\n\ttruncate -s 260M $(PREFIX)/table\n"}});
+  produce("zeros");
+  remove_tree(work.path("upstream"));
+  const Result result = at("consumer", {"install", "zeros", "--cache", "cache", "--unsigned"});
+  EXPECT_EQ(result.status, 0) << result.err;
 }
 
 }  // namespace

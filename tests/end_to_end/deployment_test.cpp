@@ -50,7 +50,7 @@ class LibraryStack : public testing::Test {
   Workspace workspace_;
 };
 
-TEST_F(LibraryStack, TheLoaderFindsEachLibraryAtItsFirstProbe) {
+TEST_F(LibraryStack, TheLoaderFindsEachLibraryInTheFirstDirectory) {
   constexpr int parts = 30;
   install(parts);
   link_against(cairn_says(workspace_, {"location", "--stack", "part0"}));
@@ -61,7 +61,9 @@ TEST_F(LibraryStack, TheLoaderFindsEachLibraryAtItsFirstProbe) {
     return std::ranges::count_if(lines,
                                  [&](const std::string& line) { return glob_matches("*trying file=*/" + name, line); });
   };
-  EXPECT_EQ(probes("libpart*.so"), parts) << result.err;
+  EXPECT_EQ(probes("lib/libpart*.so"), parts);
+  // glibc tries the subdirectories for the CPU's level once, and remembers that they are not there.
+  EXPECT_EQ(probes("libpart*.so") - probes("libpart0.so"), parts - 1);
 }
 
 TEST_F(LibraryStack, AnImageServesWhereverItIsUnpacked) {

@@ -17,7 +17,7 @@ class FormatOne : public testing::Test {
 
   std::string refusal_once_newer(const fs::path& file, const Strings& arguments) const {
     const std::string text = read_file(file);
-    write_file(file, replace_all(text, "\"format\": 1", "\"format\": 2"));
+    write_file(file, replace_all(text, "\"format\": 1", "\"format\": 9"));
     const Result result = workspace_.cairn(arguments);
     write_file(file, text);
     EXPECT_EQ(result.status, 1);
@@ -56,9 +56,9 @@ TEST_F(FormatOne, ANewerFormatIsRefusedByName) {
       {workspace_.path("app.lock"), {"plan", "--lock", workspace_.path("app.lock")}}};
   for (const auto& [file, arguments] : readers) {
     EXPECT_EQ(refusal_once_newer(file, arguments),
-              "error: " + file.string() +
-                  ": format 2 is newer than this cairn, which reads up to format 1\n"
-                  "hint: use the release of cairn that wrote it, or a later one\n");
+              fmt::format("error: {}: format 9 is newer than this cairn, which reads up to format {}\n"
+                          "hint: use the release of cairn that wrote it, or a later one\n",
+                          file.string(), file.extension() == ".lock" ? 2 : 1));
   }
   EXPECT_EQ(listed(workspace_), (Strings{"app@1.0", "base@1.0"}));
 }

@@ -7,15 +7,22 @@
 namespace cairn {
 namespace {
 
-/// A build that hangs in the middle of writing `second`, until `go` exists in its tree.
+/// A build that hangs in the middle of writing `second`, until the test opens a gate.
 class Resume : public testing::Test, protected Workspace {
  protected:
+  Resume() {
+    make_directories(path("gate"));
+    write("root/config.toml", "sandbox_paths = ['../gate']");
+  }
+
+  std::string gate_is_open() const { return "[ -e " + path("gate/open").string() + " ]"; }
+
   void add_package(const std::string& second_rule) const {
     package("long", built_by_make,
             {{"first.c", "int first;\n"},
              {"spare", ""},
-             {"slow", "#!/bin/sh\necho half >second\n[ -e go ] || { echo hanging; sh -c 'sleep 600; :' " + marker() +
-                          "; }\necho whole >second\n"},
+             {"slow", "#!/bin/sh\necho half >second\n" + gate_is_open() + " || { echo hanging; sh -c 'sleep 600; :' " +
+                          marker() + "; }\necho whole >second\n"},
              {"Makefile", "all: second\nfirst.o:\n\t$(CC) -c first.c -o first.o\nsecond: first.o\n\t" + second_rule +
                               "\ninstall:\n\tcp second $(PREFIX)\n"}});
   }
@@ -42,7 +49,7 @@ class Resume : public testing::Test, protected Workspace {
   fs::path source() const { return list_directory(list_directory(path("stage")).at(0)).at(0) / "source"; }
 
   void expect_completion(size_t compiles_of_first) const {
-    write(source() / "go", "");
+    write("gate/open", "");
     const Result result = cairn({"install", "long"});
     ASSERT_EQ(result.status, 0) << result.err;
     EXPECT_EQ(read_file(location_of(*this, "long") / "second"), "whole\n");
@@ -74,7 +81,7 @@ TEST_F(Resume, ACompilersHalfObjectIsDiscardedEvenIfMakeCouldNot) {
 }
 
 TEST_F(Resume, AFailedRuleLeavesNoHalfTarget) {
-  add_package("echo half >second; [ -e go ] && echo whole >second");
+  add_package("echo half >second; " + gate_is_open() + " && echo whole >second");
   EXPECT_EQ(cairn({"install", "long"}).status, 1);
   expect_completion(1);
 }
@@ -86,6 +93,24 @@ TEST_F(Resume, APartlyPurgedStageStartsAfresh) {
   EXPECT_EQ(cairn({"install", "long"}).status, 1);
   EXPECT_TRUE(fs::exists(source() / "spare"));
   EXPECT_EQ(occurrences(cairn({"log", "long"}).out, "-c first.c"), 2);
+}
+
+TEST_F(Resume, AnEditedSourceIsSetAsideAndNotInstalled) {
+  add_package(gate_is_open() + " && echo whole | cat - spare >second");
+  EXPECT_EQ(cairn({"install", "long"}).status, 1);
+  const fs::path stage = source().parent_path();
+  write(stage / "source/spare", "an experiment");
+  expect_completion(2);
+  EXPECT_EQ(read_file(stage.string() + ".changed/source/spare"), "an experiment");
+}
+
+TEST_F(Resume, AfterTheWholeJobIsKilledNoFileIsTrusted) {
+  add_package("./slow");
+  interrupt(
+      "family() { echo $1; for child in $(pgrep -P $1); do family $child; done; }\n"
+      "all=$(family $pid); kill -STOP $all; kill -KILL $all");
+  ASSERT_EQ(read_file(source() / "second"), "half\n");
+  expect_completion(2);
 }
 
 }  // namespace

@@ -136,9 +136,10 @@ TEST_F(InstalledStacks, GcSparesStacksAndRunningInstalls) {
   {
     const Pin pin(Store({.root = root_}), recorded_plan(location_of(workspace_, "app")), {});
     EXPECT_EQ(says("gc"), "removed leftover " + abandoned.parent_path().string());
-    EXPECT_EQ(refusal("uninstall maker"), fmt::format("error: maker@1.0 /{} is in use by an install, {}\n"
-                                                      "hint: try again once it has ended\n",
-                                                      hash("maker"), Holder::self().str()));
+    EXPECT_EQ(refusal("uninstall maker"),
+              fmt::format("error: maker@1.0 /{} is in use by an install or by 'cairn run': {}\n"
+                          "hint: try again once it has ended\n",
+                          hash("maker"), Holder::self().str()));
   }
   says("gc");
   EXPECT_EQ(listed(workspace_), (Strings{"app@1.0", "app@2.0", "base@1.0"}));

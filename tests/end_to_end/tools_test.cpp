@@ -139,5 +139,15 @@ TEST_F(Tools, AMirrorServesAHostThatLacksThem) {
   EXPECT_EQ(made(), "built\n");
 }
 
+TEST_F(Tools, ALockFileNeedsNoRecipeOfATool) {
+  package("generator", "programs = ['gen']\n[build]\nsystem = 'copy'\n", {{"bin/gen", "#!/bin/sh\necho built\n"}},
+          "3.8");
+  ASSERT_EQ(cairn({"plan", "app", "--lock", "a.lock"}).status, 0);
+  for (const char* name : {"repo/app", "repo/generator"}) remove_tree(path(name));
+  const Result result = cairn({"install", "--lock", "a.lock"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(read_file(location_of(*this, "app") / "made"), "built\n");
+}
+
 }  // namespace
 }  // namespace cairn

@@ -92,9 +92,15 @@ TEST_F(PlanRecord, ALockFileHoldsTheWholePlan) {
   EXPECT_EQ(lock_text(parse_lock("\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n"), "a.lock")), text);
 }
 
+TEST_F(PlanRecord, ALockFileHoldsNoPassword) {
+  texts["zlib"] = replace_all(texts["zlib"], "file:///", "https://ada:my secret@example.org/");
+  EXPECT_PRED2(contains, lock_text(plan("zlib")), "https://***@example.org/zlib.tar");
+  EXPECT_FALSE(contains(lock_text(plan("zlib")), "secret"));
+}
+
 TEST_F(PlanRecord, ADamagedLockFileIsRefused) {
   const auto fault = [&](const char* pointer, const Json& value) {
-    Json document = plan_to_json(whole());
+    Json document = Json::parse(lock_text(whole()));
     document[Json::json_pointer(pointer)] = value;
     return lines_of(error_from([&] { parse_lock(json_text(document), "a.lock"); })).at(0);
   };
@@ -105,7 +111,10 @@ TEST_F(PlanRecord, ADamagedLockFileIsRefused) {
   EXPECT_EQ(fault("/roots/0", "other"), "error: a.lock: the root other is not among the packages");
   EXPECT_EQ(fault("/nodes/0/target", "zen"),
             "error: a.lock: the entry for openmpi@1.0 does not fit its hash, so it has been edited");
-  EXPECT_EQ(fault("/format", 2), "error: a.lock: format 2 is newer than this cairn, which reads up to format 1");
+  EXPECT_EQ(fault("/roots/0", "gen"), "error: a.lock: the file does not fit its checksum, so it has been edited");
+  EXPECT_EQ(fault("/nodes/0/instructions/module/set/A", "1"),
+            "error: a.lock: the file does not fit its checksum, so it has been edited");
+  EXPECT_EQ(fault("/format", 3), "error: a.lock: format 3 is newer than this cairn, which reads up to format 2");
 }
 
 TEST_F(PlanRecord, WalksTheGraphByKindOfEdge) {

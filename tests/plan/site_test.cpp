@@ -22,7 +22,7 @@ TEST_F(SiteRules, DependenciesInheritFromTheDependentNearestToARoot) {
   add_compiler("aocc", "3.1.0");
   add_compiler("gcc", "8.3.1");
   EXPECT_EQ(toolchains("app %aocc ^ucx~rocm %gcc@8 target=zen"),
-            "numa%gcc@8.3.1 zen, zlib%aocc@3.1.0 zen3, ucx%gcc@8.3.1 zen, app%aocc@3.1.0 zen3");
+            "numa%gcc@8.3.1 zen, zlib%aocc@3.1.0 zen, ucx%gcc@8.3.1 zen, app%aocc@3.1.0 zen3");
 }
 
 TEST_F(SiteRules, AnOldCompilerLowersOnlyItsOwnPackages) {
@@ -81,7 +81,7 @@ hint: drop +rocm from ucx to get ucx@1.0~rocm)");
 
 TEST_F(SiteRules, WithdrawingAFeatureDoesNotLowerTheTargetBehindTheUsersBack) {
   site.unavailable.push_back({site_spec("+rocm", 7), site_spec("target=zen3"), ""});
-  EXPECT_EQ(plan("ucx+rocm").notes, Strings{"zen3 is ruled out, so the target is zen2 for ucx"});
+  EXPECT_EQ(plan("ucx+rocm").notes, Strings{"zen3 is ruled out, so the target is zen2 for numa, zlib, hip, ucx"});
 }
 
 TEST_F(SiteRules, OnePlanHasOneFamily) {
@@ -147,6 +147,16 @@ TEST_F(SiteRules, FlagsStayOnTheirPackage) {
   const Plan result = plan("ucx cflags='-O3 -g'");
   EXPECT_EQ(result.at("ucx").flags, (StringMap{{"cflags", "-O3 -g"}, {"ldflags", "-s"}}));
   EXPECT_EQ(result.at("numa").flags, (StringMap{{"cflags", "-O1"}, {"ldflags", "-s"}}));
+}
+
+TEST_F(SiteRules, WhatTwoRootsShareRunsOnTheCpusOfBoth) {
+  site.host.cpu_target = "skylake_avx512";
+  recipe("viewer", R"(depends = ["zlib"])");
+  const Plan result = plan("viewer app target=zen3");
+  for (const char* name : {"app", "ucx", "numa", "hip"}) EXPECT_EQ(result.at(name).target, "zen3") << name;
+  EXPECT_EQ(result.at("zlib").target, "x86_64_v3");
+  EXPECT_PRED2(contains, refusal("app target=zen ^zlib target=zen3"),
+               "no package under app may need a newer CPU than app does");
 }
 
 }  // namespace

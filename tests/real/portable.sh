@@ -20,13 +20,14 @@ fetches_over_https() {
   local port status=0
   mkdir -p repo/sample "./$(dirname "${1:-/etc/none}")"
   tar -cf sample.tar -C "$top" LICENSE
-  openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out certificate
+  openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out certificate
   [[ -z ${1-} ]] || cp certificate "./$1"
   coproc server { exec timeout 60 openssl s_server -accept 127.0.0.1:0 -naccept 1 -key key -cert certificate -WWW; }
   port=$(sed -n '/^ACCEPT/{s/.*://p;q}' <&"${server[0]}")
   printf 'summary = ""\nbuild.system = "copy"\n[[versions]]\nversion = "1"\nsources = [{ url = "%s", sha256 = "%s" }]\n' \
     "https://127.0.0.1:$port/sample.tar" "$(sha256sum sample.tar | cut -c1-64)" >repo/sample/recipe.toml
-  bwrap --dev-bind / / --bind etc /etc env -i HOME="$PWD" "$tool" fetch sample --repo repo --root root 2>message || status=$?
+  bwrap --dev-bind / / --bind etc /etc env -i HOME="$PWD" PATH="$PATH" "$tool" fetch sample --repo repo --root root 2>message ||
+    status=$?
   cat message
   expect "the status" "$status" "$([[ ${1-} ]] && echo 0 || echo 1)"
   [[ ${1-} ]] || grep -i certificate message

@@ -42,7 +42,7 @@ TEST(Site, ReadsEveryKey) {
   const Site site = host.site_with("site.toml", "\ufeff" + replace_all(R"(format = 1
 upstreams = ["/site"]
 padding = 128
-stage = "/scratch/{user}/$X"
+stage = "/scratch/{user}/$USER"
 repositories = ["repo"]
 caches = ["/cache"]
 trusted_keys = ["site.pub"]
@@ -72,7 +72,7 @@ providers = ["mpich", "openmpi"]
                                                                        "\n", "\r\n"));
   EXPECT_EQ(site.upstreams, Paths{"/site"});
   EXPECT_EQ(site.padding, 128);
-  EXPECT_EQ(site.stage, "/scratch/ada/$X");
+  EXPECT_EQ(site.stage, "/scratch/ada/ada");
   EXPECT_EQ(site.repositories.front(), host.path("repo"));
   EXPECT_EQ(site.caches, Strings{"/cache"});
   EXPECT_EQ(site.trusted_keys, Paths{host.path("site.pub")});

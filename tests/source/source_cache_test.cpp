@@ -146,6 +146,19 @@ TEST_F(Sources, ADamagedCopyDoesNotHideAnotherAlternative) {
             content);
 }
 
+TEST_F(Sources, ABuildGetsOnlyWhatTheTreeHashCovers) {
+  space.write("tree/a", "one");
+  const std::string tree = tree_hash(space.path("tree"));
+  const Node& node = add(
+      "p", {{.location = "file:///absent.tar", .tree = tree}, {.location = file_url("p.tgz", bytes), .sha256 = sum}});
+  for (const std::string& stored :
+       {pack({{"p-1/a", "altered"}}), pack({{"p-1/a", "one"}, {"p-1/b/.git/c", "added"}})}) {
+    remove_tree(site.root);
+    space.write("root/sources/tree-" + tree, stored);
+    EXPECT_EQ(fetched(node), content);
+  }
+}
+
 TEST_F(Sources, FailedRunsLeaveOneDraft) {
   const HttpServer server([&](const ServedRequest& request) {
     return request.offset == 0 ? ServedReply{.body = bytes, .cut_after = 20} : ServedReply{403};

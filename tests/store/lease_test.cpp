@@ -130,10 +130,10 @@ TEST_F(Leases, APinLastsAsLongAsItsOwnerOrItsTerm) {
     EXPECT_EQ(pinned(), 2U);
   }
   EXPECT_EQ(pinned(), 0U);
-  pin_for(std::chrono::hours(1), store_, plan, "queued");
-  age(workspace_.path("root/pins/queued"), std::chrono::minutes(30));
+  pin_for(std::chrono::hours(1), store_, plan, "cairn-0123abcd");
+  age(workspace_.path("root/pins/cairn-0123abcd"), std::chrono::minutes(30));
   EXPECT_EQ(pinned(), 2U);
-  age(workspace_.path("root/pins/queued"), std::chrono::minutes(31));
+  age(workspace_.path("root/pins/cairn-0123abcd"), std::chrono::minutes(31));
   EXPECT_EQ(pinned(), 0U);
 }
 

@@ -78,7 +78,7 @@ TEST_F(Storing, FindsByNameHashAndChoices) {
 TEST_F(Storing, TheInventoryReadsOnlyTheManifestsAskedFor) {
   const Store store(site_);
   install(store, plan_.nodes[0]);
-  write_file(manifest_of(store.directory() / "aaaaaaaaaaaaaaaaaaaa-zlib-1"), "damaged");
+  write_file(manifest_of(store.directory() / "aaaaaaaaaaaaaaaaaaaa-zlib-1"), R"({"format": 9})");
   EXPECT_EQ(store.inventory().named("rocm").at(0).hash, plan_.nodes[0].hash);
   EXPECT_THROW(store.inventory().named("zlib"), Error);
 }
