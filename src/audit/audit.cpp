@@ -57,7 +57,7 @@ class PackageAudit {
 
  private:
   /// The device code in a merged tree was judged by the plan of the package that it came from.
-  bool is_merged() const { return request_.node.instructions.build.system == "merge"; }
+  bool is_merged() const { return request_.node.instructions.build.system == BuildSystem::merge; }
 
   void inspect_file(const fs::path& file, Findings& findings) {
     const std::string subject = provenance_.subject(file);
@@ -100,15 +100,14 @@ AuditResult audit_package(const AuditRequest& request) {
   Json& waived = result.evidence["waived"] = Json::array();
   const std::vector<Waiver>& waivers = request.node.instructions.waivers;
   for (const Finding& finding : findings) {
-    const auto waiver = std::ranges::find_if(waivers, [&](const Waiver& each) {
-      return each.check == finding.check && glob_matches(each.match, finding.subject);
-    });
+    const auto waiver =
+        std::ranges::find_if(waivers, [&](const Waiver& each) { return each.covers(finding.check, finding.subject); });
     if (waiver == waivers.end()) {
       result.findings.push_back(finding);
       continue;
     }
     result.waived.push_back({finding, waiver->reason});
-    waived.push_back({{"check", finding.check},
+    waived.push_back({{"check", name_of(finding.check)},
                       {"subject", finding.subject},
                       {"problem", finding.problem},
                       {"reason", waiver->reason}});
@@ -120,7 +119,7 @@ Error audit_failure(const Node& node, const AuditResult& result) {
   return failure("{} failed its audit\n{}", node.label(), trim(format_findings(result.findings)))
       .with_hint(fmt::format("if a finding is harmless, the recipe can say why: waive = [{{ check = \"{}\", match = "
                              "\"...\", reason = \"...\" }}]",
-                             result.findings.at(0).check));
+                             name_of(result.findings.at(0).check)));
 }
 
 }  // namespace cairn

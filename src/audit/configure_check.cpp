@@ -86,7 +86,7 @@ class CacheJudge {
 Findings check_ignored_flags(const Node& node, const BuildLogs& logs) {
   Findings findings;
   for (const std::string& option : logs.ignored(node.instructions.build.args)) {
-    findings.push_back({"ignored-flag", option, "the build system did not use it",
+    findings.push_back({Check::ignored_flag, option, "the build system did not use it",
                         "every argument in the recipe has an effect",
                         "correct its name, or remove it from the recipe for this version"});
   }
@@ -100,7 +100,7 @@ Findings check_cmake_cache(const AuditRequest& request, const Provenance& proven
     if (!names_an_input(entry)) continue;
     for (const std::string& path : split(entry.value, ";")) {
       if (!judge.is_undeclared(entry, path)) continue;
-      findings.push_back({"cmake-cache", entry.name, "it points at " + path,
+      findings.push_back({Check::cmake_cache, entry.name, "it points at " + path,
                           "CMake finds only the declared dependencies and the host's base",
                           "name that package under `depends`, or pass the option that stops the search"});
     }

@@ -36,7 +36,7 @@ std::string describe_bundles(const DeviceCode& code, const TargetIds& targets) {
 }
 
 Finding unreadable_finding(const std::string& subject, const std::string& reason) {
-  return {"unreadable", subject, reason, "every binary file can be read, so that its content can be proved",
+  return {Check::unreadable, subject, reason, "every binary file can be read, so that its content can be proved",
           "replace the file if it is damaged; otherwise build it with device code in ordinary offload bundles"};
 }
 
@@ -52,7 +52,7 @@ void DeviceCheck::inspect(const std::string& subject, const DeviceCode& code, Fi
   bundles_ += code.bundle_count();
   for (const auto& [target, size] : code.sizes) sizes_[target] += size;
   if (!node_.instructions.device_code && for_tests_.empty()) {
-    findings.push_back({"undeclared-device-code", subject, "it holds code for " + join(code.targets(), ", "),
+    findings.push_back({Check::undeclared_device_code, subject, "it holds code for " + join(code.targets(), ", "),
                         "no device code, since the package's hash does not cover the GPU targets",
                         "set `device_code = true` in the recipe, and pass {amdgpu_target} to the build"});
     return;
@@ -86,7 +86,7 @@ void DeviceCheck::finish(Findings& findings) const {
 }
 
 Finding DeviceCheck::mismatch(const std::string& subject, const std::string& problem) const {
-  return {"gpu-targets", subject, problem, code_for(planned_) + ", as planned",
+  return {Check::gpu_targets, subject, problem, code_for(planned_) + ", as planned",
           "pass {amdgpu_target} to the option by which this build chooses its GPU targets"};
 }
 

@@ -5,11 +5,11 @@
 namespace cairn {
 
 std::string Finding::str() const {
-  return fmt::format("{}: {} [{}]\n  expected: {}\n  fix: {}\n", subject, problem, check, expected, fix);
+  return fmt::format("{}: {} [{}]\n  expected: {}\n  fix: {}\n", subject, problem, name_of(check), expected, fix);
 }
 
 Json Finding::json() const {
-  return {{"check", check}, {"subject", subject}, {"problem", problem}, {"expected", expected}, {"fix", fix}};
+  return {{"check", name_of(check)}, {"subject", subject}, {"problem", problem}, {"expected", expected}, {"fix", fix}};
 }
 
 std::string format_findings(const Findings& findings) {
@@ -17,7 +17,7 @@ std::string format_findings(const Findings& findings) {
   std::string text;
   std::map<std::string, size_t> counts;
   for (const Finding& finding : findings) {
-    if (++counts[finding.check] <= most_of_a_kind) text += finding.str();
+    if (++counts[name_of(finding.check)] <= most_of_a_kind) text += finding.str();
   }
   for (const auto& [check, count] : counts) {
     if (count > most_of_a_kind) text += fmt::format("and {} more of the kind [{}]\n", count - most_of_a_kind, check);

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "base/text.hpp"
+#include "recipe/check.hpp"
 
 namespace cairn {
 
 /// One way in which installed files differ from what was asked for.
 struct Finding {
-  std::string check;     ///< The name that a waiver uses; docs/audit.md lists them.
+  Check check = Check::proof;
   std::string subject;   ///< A file, relative to the prefix; or the flag or variable at fault.
   std::string problem;   ///< What is the case.
   std::string expected;  ///< What should be.

@@ -45,7 +45,7 @@ Findings check_inputs(const AuditRequest& request, const Provenance& provenance,
     if (is_in_base_system(real) || !fs::is_regular_file(real) || std::ranges::any_of(visible, holds_it)) continue;
     if (provenance.of_path(file).kind != Supplier::Kind::foreign) continue;
     findings.push_back(
-        {"undeclared-input", file, "the build read it",
+        {Check::undeclared_input, file, "the build read it",
          "a build reads only its declared dependencies and the host's base",
          "build on a host with a sandbox, name that package under `depends`, or add it to `sandbox_paths`"});
   }

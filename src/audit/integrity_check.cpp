@@ -41,7 +41,7 @@ std::map<std::string, std::string> recorded_states(const fs::path& record) try {
 
 Findings check_integrity(const fs::path& prefix, const fs::path& record, const std::string& package) {
   if (!fs::exists(record))
-    return {{"missing-file", record, "it is missing", "an installed package", "install it again"}};
+    return {{Check::missing_file, record, "it is missing", "an installed package", "install it again"}};
   std::map<std::string, std::string> expected = recorded_states(record);
   const std::string reinstall = "restore it from a backup, or uninstall " + package + " and install it again";
 
@@ -51,14 +51,15 @@ Findings check_integrity(const fs::path& prefix, const fs::path& record, const s
     if (const auto known = expected.extract(path)) {
       const std::string state = as_recorded(state_of(entry));
       if (state != known.mapped()) {
-        findings.push_back({"changed-file", path, "it has changed, and is now " + state, known.mapped(), reinstall});
+        findings.push_back(
+            {Check::changed_file, path, "it has changed, and is now " + state, known.mapped(), reinstall});
       }
     } else if ((entry.is_symlink() || !entry.is_directory()) && !contains(path, "__pycache__/")) {
-      findings.push_back({"added-file", path, "it was not installed", "a prefix never changes", "remove it"});
+      findings.push_back({Check::added_file, path, "it was not installed", "a prefix never changes", "remove it"});
     }
   });
   for (const auto& [path, state] : expected)
-    findings.push_back({"missing-file", path, "it is missing", state, reinstall});
+    findings.push_back({Check::missing_file, path, "it is missing", state, reinstall});
   return findings;
 }
 

@@ -48,7 +48,7 @@ void LibraryCheck::judge_library(const fs::path& file, const Linkage& linkage, c
     // A site may allow a library that only its compute nodes have, and a compiler ships runtimes for other machines.
     if (any_glob_matches(request_.site.allowed_libraries, name)) return;
     if (linkage.machine != host_machine_ && provenance_.is_base_library(name)) return;
-    findings.push_back({"missing-library", provenance_.subject(file),
+    findings.push_back({Check::missing_library, provenance_.subject(file),
                         fmt::format("needs {}, which the loader does not find", name), libraries_are_declared,
                         advice_for(name)});
     return;
@@ -58,7 +58,7 @@ void LibraryCheck::judge_library(const fs::path& file, const Linkage& linkage, c
   const Supplier supplier = provenance_.of_library(name, found);
   if (supplier.kind != Supplier::Kind::own) suppliers_[name] = supplier.name();
   if (supplier.usable_at_run_time()) return;
-  findings.push_back({"undeclared-library", provenance_.subject(file),
+  findings.push_back({Check::undeclared_library, provenance_.subject(file),
                       fmt::format("needs {}, which it finds {}: {}", name, describe_stray(supplier), found.string()),
                       libraries_are_declared,
                       supplier.kind == Supplier::Kind::build_only
@@ -82,7 +82,8 @@ std::string LibraryCheck::advice_for(const std::string& library) const {
 
 void LibraryCheck::judge_run_path_entry(const fs::path& file, const std::string& entry, Findings& findings) const {
   const auto report = [&](const std::string& problem) {
-    findings.push_back({"run-path", provenance_.subject(file), fmt::format("its run path has '{}', {}", entry, problem),
+    findings.push_back({Check::run_path, provenance_.subject(file),
+                        fmt::format("its run path has '{}', {}", entry, problem),
                         "run paths lead to the package and to what it needs to run",
                         "remove the option that adds it, or name that package under `depends`"});
   };
@@ -117,7 +118,7 @@ void LibraryCheck::inspect_link(const fs::path& link, Findings& findings) const 
   const fs::path text = fs::read_symlink(link);
   if (request_.stage.empty() || !is_within(link.parent_path() / text, request_.stage)) return;
   if (is_within(link.parent_path() / text, provenance_.prefix())) return;
-  findings.push_back({"stage-link", provenance_.subject(link), "it is a link into the stage: " + text.string(),
+  findings.push_back({Check::stage_link, provenance_.subject(link), "it is a link into the stage: " + text.string(),
                       "nothing installed depends on the stage, which is removed", "install a copy of the file"});
 }
 

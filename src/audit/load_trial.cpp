@@ -80,7 +80,7 @@ void LoadTrial::record(const fs::path& file, const LoadTrace& trace, const fs::p
       const fs::path caller = real_path(directory / opener);
       if (fs::path(name).filename() != library.filename() || !is_within(caller, provenance_.prefix())) continue;
       if (!reported_.emplace(caller, name).second) continue;
-      findings_.push_back({"undeclared-load", provenance_.subject(caller),
+      findings_.push_back({Check::undeclared_load, provenance_.subject(caller),
                            fmt::format("it opens {} with dlopen, and gets {}", name, library.string()),
                            "every library comes from the package, a declared dependency or the host's base",
                            "name its package under `depends`, or add it to the site's `allowed_libraries`"});

@@ -26,7 +26,7 @@ std::optional<Finding> check_script(const fs::path& file, const std::string& sub
   const std::string start = FileSpan(descriptor).read(0, 4096);
   const size_t length = trim(start.substr(0, start.find('\n'))).size();
   if (!start.starts_with("#!") || length <= longest_first_line()) return std::nullopt;
-  return Finding{"script", subject, fmt::format("its #! line has {} characters", length),
+  return Finding{Check::script, subject, fmt::format("its #! line has {} characters", length),
                  fmt::format("at most the {} that the kernel reads", longest_first_line()),
                  "use a shorter root or less padding, or have the recipe write #!/usr/bin/env PROGRAM"};
 }

@@ -15,7 +15,7 @@ namespace cairn {
 namespace {
 
 Finding unfit_finding(const fs::path& subject, const std::string& holding, Fit fit, const GpuTarget& gpu) {
-  return {"gpu-match", subject, holding + ", so it " + describe_fit(fit, gpu), "code for " + gpu.str(),
+  return {Check::gpu_match, subject, holding + ", so it " + describe_fit(fit, gpu), "code for " + gpu.str(),
           "use a build made with amdgpu_target=" + gpu.str()};
 }
 
@@ -115,7 +115,7 @@ class TreeAudit {
       if (object != nullptr) {
         read_loaded(object->file);
       } else if (was_named && steps.front().object->linkage.program && !report_.gpus.empty()) {
-        report_.findings.push_back({"unreadable", name, "the program loads it, and it is not on this host",
+        report_.findings.push_back({Check::unreadable, name, "the program loads it, and it is not on this host",
                                     "all that the program loads can be read",
                                     "load the modules that the program runs with"});
       }

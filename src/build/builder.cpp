@@ -44,19 +44,21 @@ fs::path kept_logs(const fs::path& prefix) { return prefix / ".cairn/logs"; }
 
 Json Builder::build(const SourceCache& sources) {
   make_directories(job_.prefix());
-  const std::string& system = job_.recipe().system;
-  if (system == "merge") merge_into_prefix(job_.plan, job_.node, job_.prefixes);
-  if ((system == "merge" || system == "bundle") && job_.recipe().finish.empty()) return {{"system", system}};
+  const BuildSystem system = job_.recipe().system;
+  if (system == BuildSystem::merge) merge_into_prefix(job_.plan, job_.node, job_.prefixes);
+  if ((system == BuildSystem::merge || system == BuildSystem::bundle) && job_.recipe().finish.empty())
+    return {{"system", name_of(system)}};
 
   const bool resumed = resume_or_clear_stage();
   workshop_.emplace(job_, sandbox_, stage_, Workshop::Prefix::writable);
   if (!resumed) {
-    hooks_.enter_phase("unpack");
+    hooks_.enter_phase(Phase::unpack);
     prepare_sources(sources.unpack(job_.node, stage_.source(), stage_.resources()));
   }
   compile_and_install();
 
-  Json record = {{"system", system}, {"sandbox", sandbox_.seals() ? "bubblewrap" : "none"}, {"resumed", resumed}};
+  Json record = {
+      {"system", name_of(system)}, {"sandbox", sandbox_.seals() ? "bubblewrap" : "none"}, {"resumed", resumed}};
   if (!sandbox_.seals()) record["unsealed_because"] = sandbox_.obstacle();
   if (sandbox_.shares_network()) record["network"] = "shared";
   record["sources"] = Json::parse(read_file(served_sources_file(stage_)));
@@ -66,7 +68,7 @@ Json Builder::build(const SourceCache& sources) {
 bool Builder::resume_or_clear_stage() {
   const StageState state = take_stage_state(stage_.control());
   // A patch cannot be applied twice, so sources that are not wholly prepared are unpacked again.
-  const bool prepared = stage_.has_passed("prepare");
+  const bool prepared = stage_.has_passed(Phase::prepare);
   if (prepared && state == StageState::intact) {
     log_.note("resuming in " + stage_.directory().string());
     stage_.discard_unfinished_outputs();
@@ -84,7 +86,8 @@ bool Builder::resume_or_clear_stage() {
 
 void Builder::prepare_sources(const UnpackedSources& unpacked) {
   const auto run_recipe_steps = [&](const Steps& steps, const fs::path& directory) {
-    for (const Strings& step : steps) run_steps("prepare", {workshop_->placeholders().expand_all(step)}, directory);
+    for (const Strings& step : steps)
+      run_steps(Phase::prepare, {workshop_->placeholders().expand_all(step)}, directory);
   };
   make_directories(stage_.source());
   write_file(served_sources_file(stage_), json_text(served_sources(unpacked)));
@@ -93,7 +96,7 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
   for (const std::string& patch : job_.recipe().patches) {
     const Strings command = {
         "patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-i", stage_.recipe_files() / patch};
-    run_steps("patch", {command}, stage_.source());
+    run_steps(Phase::patch, {command}, stage_.source());
   }
   run_recipe_steps(job_.recipe().prepare, stage_.source());
 
@@ -102,29 +105,29 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
     throw failure("the source of {} has no directory '{}'", job_.node.label(), job_.recipe().subdir)
         .with_hint("correct build.subdir in its recipe");
   }
-  if (job_.recipe().system == "autotools" && !fs::exists(project / "configure")) {
-    run_steps("prepare", {{"autoreconf", "--force", "--install"}}, project);
+  if (job_.recipe().system == BuildSystem::autotools && !fs::exists(project / "configure")) {
+    run_steps(Phase::prepare, {{"autoreconf", "--force", "--install"}}, project);
   }
   store_precompile_rules(job_.recipe().precompile, stage_.control());
-  stage_.mark("prepare");
+  stage_.mark(Phase::prepare);
 }
 
 void Builder::compile_and_install() {
   const SystemCommands commands = system_commands(job_, stage_, workshop_->placeholders());
   make_directories(commands.directory);
-  if (!commands.configure.empty() && !stage_.has_passed("configure")) {
+  if (!commands.configure.empty() && !stage_.has_passed(Phase::configure)) {
     // A configure step that failed may have cached a wrong answer.
     remove_tree(stage_.build());
     make_directories(stage_.build());
-    run_steps("configure", commands.configure, commands.directory);
-    stage_.mark("configure");
+    run_steps(Phase::configure, commands.configure, commands.directory);
+    stage_.mark(Phase::configure);
   }
-  run_steps("build", commands.build, commands.directory);
-  run_steps("install", commands.install, commands.directory);
+  run_steps(Phase::build, commands.build, commands.directory);
+  run_steps(Phase::install, commands.install, commands.directory);
   make_directories_writable(job_.prefix());
-  if (job_.recipe().system == "autotools") remove_libtool_archives(job_.prefix());
+  if (job_.recipe().system == BuildSystem::autotools) remove_libtool_archives(job_.prefix());
   for (const Strings& step : job_.recipe().finish) {
-    run_steps("install", {workshop_->placeholders().expand_all(step)}, job_.prefix());
+    run_steps(Phase::install, {workshop_->placeholders().expand_all(step)}, job_.prefix());
     make_directories_writable(job_.prefix());
   }
   keep_logs(commands.directory);
@@ -138,22 +141,22 @@ void Builder::keep_logs(const fs::path& build_directory) const {
   }
 }
 
-void Builder::run_steps(const std::string& phase, const Steps& steps, const fs::path& directory) {
+void Builder::run_steps(Phase phase, const Steps& steps, const fs::path& directory) {
   for (const Strings& argv : steps) {
     hooks_.enter_phase(phase);
     std::string configure_output;
     const auto hear = [&](std::string_view bytes) {
       log_.add_output(bytes);
-      if (phase == "configure") configure_output += bytes;
+      if (phase == Phase::configure) configure_output += bytes;
     };
-    const bool parallel = phase != "configure" && phase != "patch";
+    const bool parallel = phase != Phase::configure && phase != Phase::patch;
     const BuildStep step{phase, argv, parallel, [&](const std::stop_token& stop) {
                            return workshop_->run({directory, parallel, argv}, hear, stop);
                          }};
     log_.begin_command(phase, argv);
     const Outcome outcome = hooks_.execute(step);
     log_.end_command();
-    if (phase == "configure") write_file(stage_.configure_output(), configure_output);
+    if (phase == Phase::configure) write_file(stage_.configure_output(), configure_output);
     if (outcome.ok()) continue;
     workshop_->write_entrance(directory);
     throw step_failure(step, outcome);
@@ -161,8 +164,8 @@ void Builder::run_steps(const std::string& phase, const Steps& steps, const fs::
 }
 
 Error Builder::step_failure(const BuildStep& step, const Outcome& outcome) const {
-  std::string message = fmt::format("{} failed in its {} step: {} ended with status {}", job_.node.label(), step.phase,
-                                    fs::path(step.argv[0]).filename().string(), outcome.status);
+  std::string message = fmt::format("{} failed in its {} step: {} ended with status {}", job_.node.label(),
+                                    name_of(step.phase), fs::path(step.argv[0]).filename().string(), outcome.status);
   for (const std::string& line : log_.excerpt().lines()) message += "\n  | " + line;
   message += "\n  the whole log:        " + log_.path().string();
   message += "\n  a shell in the build: " + shell_quote(stage_.entrance().string());

@@ -13,7 +13,7 @@ namespace cairn {
 
 /// One command of a build.
 struct BuildStep {
-  std::string phase;
+  Phase phase = Phase::build;
   Strings argv;
   bool parallel = false;  ///< It may start more jobs than one, and expects the pool to serve it.
   std::function<Outcome(const std::stop_token&)> run;
@@ -21,7 +21,7 @@ struct BuildStep {
 
 /// What a build asks of whoever schedules it.
 struct BuildHooks {
-  std::function<void(const std::string& phase)> enter_phase;
+  std::function<void(Phase phase)> enter_phase;
   std::function<Outcome(const BuildStep&)> execute;
   std::function<void(const std::string& note)> tell;
 };
@@ -40,7 +40,7 @@ class Builder {
   void prepare_sources(const UnpackedSources& unpacked);
   void compile_and_install();
   void keep_logs(const fs::path& build_directory) const;
-  void run_steps(const std::string& phase, const Steps& steps, const fs::path& directory);
+  void run_steps(Phase phase, const Steps& steps, const fs::path& directory);
   Error step_failure(const BuildStep& step, const Outcome& outcome) const;
 
   BuildJob job_;

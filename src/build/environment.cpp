@@ -27,7 +27,7 @@ Paths directories_in(const BuildJob& job, const Nodes& packages, const Strings& 
 Nodes linked_packages(const BuildJob& job) {
   Nodes linked = {&job.node};
   for (size_t next = 0; next < linked.size(); ++next) {
-    if (next > 0 && linked[next]->instructions.build.system == "merge") continue;
+    if (next > 0 && linked[next]->instructions.build.system == BuildSystem::merge) continue;
     for (const Edge& edge : linked[next]->edges) {
       const Node* package = &job.plan.at(edge.name);
       if (edge.kind == Edge::Kind::link && std::ranges::count(linked, package) == 0) linked.push_back(package);
@@ -60,7 +60,7 @@ void add_search_paths(Environment& environment, const BuildJob& job, const Stage
 
 void add_compilers(Environment& environment, const BuildJob& job, const Stage& stage) {
   const Compiler& compiler = job.node.compiler;
-  const bool cmake = job.recipe().system == "cmake";
+  const bool cmake = job.recipe().system == BuildSystem::cmake;
   // CMake takes a launcher and records the compiler's own path. Other systems reach cairn-step through the shims.
   const auto name = [&](const fs::path& program) { return cmake ? program : program.filename(); };
   environment["CC"] = name(compiler.cc);
@@ -78,7 +78,7 @@ void add_compilers(Environment& environment, const BuildJob& job, const Stage& s
 
 void add_flags(Environment& environment, const BuildJob& job) {
   // CMake and Meson optimise by build type; configure drops its -O2 once CFLAGS is set.
-  const bool has_build_type = job.recipe().system == "cmake" || job.recipe().system == "meson";
+  const bool has_build_type = job.recipe().system == BuildSystem::cmake || job.recipe().system == BuildSystem::meson;
   const auto add = [&](const char* variable, const std::string& flags) { append(environment[variable], " ", flags); };
   for (const char* variable : {"CFLAGS", "CXXFLAGS", "FFLAGS", "FCFLAGS"}) {
     add(variable, has_build_type ? "" : "-O2");
@@ -100,7 +100,7 @@ void add_flags(Environment& environment, const BuildJob& job) {
     for (const auto& [name, variable] : variables) {
       if (flags->contains(name)) add(variable, flags->at(name));
       // CMake reads no CPPFLAGS.
-      if (flags->contains("cppflags") && job.recipe().system == "cmake" && name.starts_with('c') &&
+      if (flags->contains("cppflags") && job.recipe().system == BuildSystem::cmake && name.starts_with('c') &&
           name != "cppflags") {
         add(variable, flags->at("cppflags"));
       }

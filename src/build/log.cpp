@@ -82,9 +82,9 @@ BuildLog::BuildLog(fs::path path, LineListener listener) : path_(std::move(path)
   file_ = Descriptor::open(path_, O_WRONLY | O_CREAT | O_APPEND);
 }
 
-void BuildLog::begin_command(const std::string& phase, const Strings& argv) {
+void BuildLog::begin_command(Phase phase, const Strings& argv) {
   excerpt_ = {};
-  note(phase + ": " + shell_line(argv));
+  note(name_of(phase) + ": " + shell_line(argv));
 }
 
 void BuildLog::add_output(std::string_view bytes) {

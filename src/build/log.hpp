@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "build/phase.hpp"
 #include "plan/plan.hpp"
 #include "site/site.hpp"
 
@@ -47,7 +48,7 @@ class BuildLog {
   BuildLog(fs::path path, LineListener listener);
 
   /// Starts a new excerpt.
-  void begin_command(const std::string& phase, const Strings& argv);
+  void begin_command(Phase phase, const Strings& argv);
   void add_output(std::string_view bytes);
   void end_command();
   void note(const std::string& text);

@@ -134,8 +134,8 @@ class Contribution {
 };
 
 bool brings_files(const Node& node) {
-  const std::string& system = node.instructions.build.system;
-  return node.action == Action::external || (system != "merge" && system != "bundle");
+  const BuildSystem system = node.instructions.build.system;
+  return node.action == Action::external || (system != BuildSystem::merge && system != BuildSystem::bundle);
 }
 
 void add_written_entries(const Merge& merge, const Node& node, TreeLayout& layout) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "build/phase.hpp"
 #include "plan/plan.hpp"
 #include "site/site.hpp"
 #include "step/control.hpp"
@@ -31,8 +32,8 @@ class Stage {
   fs::path entrance() const { return directory_ / "enter"; }
   Control control() const { return {directory_}; }
 
-  void mark(const std::string& phase) const { write_file(marker(phase), ""); }
-  bool has_passed(const std::string& phase) const { return fs::exists(marker(phase)); }
+  void mark(Phase phase) const { write_file(marker(phase), ""); }
+  bool has_passed(Phase phase) const { return fs::exists(marker(phase)); }
 
   /// Keeps the stage under another name, which it returns, since somebody's edits may be in it.
   fs::path set_aside() const;
@@ -41,7 +42,7 @@ class Stage {
   void discard_unfinished_outputs() const;
 
  private:
-  fs::path marker(const std::string& phase) const { return control().directory() / (phase + ".done"); }
+  fs::path marker(Phase phase) const { return control().directory() / (name_of(phase) + ".done"); }
 
   fs::path directory_;
 };

@@ -54,23 +54,23 @@ fs::path project_directory(const BuildJob& job, const Stage& stage) {
 }
 
 SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Placeholders& placeholders) {
-  const std::string& system = job.recipe().system;
+  const BuildSystem system = job.recipe().system;
   const Strings args = placeholders.expand_all(job.recipe().args);
   const fs::path project = project_directory(job, stage);
   const std::string prefix = job.prefix();
-  const fs::path directory = job.recipe().in_source || system == "make" ? project : stage.build();
+  const fs::path directory = job.recipe().in_source || system == BuildSystem::make ? project : stage.build();
 
-  if (system == "autotools") {
+  if (system == BuildSystem::autotools) {
     // By a relative name, so that the stage's path is compiled into nothing.
     const fs::path script = "." / (project / "configure").lexically_relative(directory);
     const Strings configure = {script, "--prefix=" + prefix, "--libdir=" + prefix + "/lib"};
     return {directory, {followed_by(configure, args)}, {{"make"}}, {{"make", "install"}}};
   }
-  if (system == "cmake") {
+  if (system == BuildSystem::cmake) {
     const Strings configure = cmake_configure(job, stage, project);
     return {directory, {followed_by(configure, args)}, {{"make"}}, {{"cmake", "--install", "."}}};
   }
-  if (system == "meson") {
+  if (system == BuildSystem::meson) {
     const Strings configure = {"meson",
                                "setup",
                                ".",
@@ -81,10 +81,10 @@ SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Pl
                                "--wrap-mode=nodownload"};
     return {directory, {followed_by(configure, args)}, {{"ninja"}}, {{"meson", "install", "--no-rebuild"}}};
   }
-  if (system == "make") {
+  if (system == BuildSystem::make) {
     return {directory, {}, {followed_by({"make"}, args)}, {followed_by({"make", "install", "PREFIX=" + prefix}, args)}};
   }
-  if (system == "copy") return {directory, {}, {}, copy_commands(job, project, placeholders)};
+  if (system == BuildSystem::copy) return {directory, {}, {}, copy_commands(job, project, placeholders)};
   return {directory};
 }
 

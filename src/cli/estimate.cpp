@@ -28,8 +28,8 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
   for (const Node* node : pending_nodes(plan)) {
     if (node->action != Action::build) continue;
     const Demand demand = expected_demand(*node, site);
-    const std::string& system = node->instructions.build.system;
-    if (system == "bundle" || (system == "merge" && demand.cpu_seconds == 0)) continue;
+    const BuildSystem system = node->instructions.build.system;
+    if (system == BuildSystem::bundle || (system == BuildSystem::merge && demand.cpu_seconds == 0)) continue;
     ++estimate.builds;
     if (demand.cpu_seconds == 0) estimate.unmeasured.push_back(node->name);
     estimate.cpu_seconds += demand.cpu_seconds;

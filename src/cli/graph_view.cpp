@@ -40,12 +40,9 @@ std::string build_time_text(Node node, const Store& store, const Site& site) {
 Json verdict_data(const ImpactItem& item) {
   Json evidence = Json::array();
   for (const Evidence& piece : item.evidence) {
-    evidence.push_back({{"level", level_name(piece.level)}, {"measured", piece.measured}, {"text", piece.text}});
+    evidence.push_back({{"level", name_of(piece.level)}, {"measured", piece.measured}, {"text", piece.text}});
   }
-  return {{"verdict", std::string(verdict_name(item.verdict))},
-          {"rebuild", item.rebuild},
-          {"lost", item.lost},
-          {"evidence", evidence}};
+  return {{"verdict", name_of(item.verdict)}, {"rebuild", item.rebuild}, {"lost", item.lost}, {"evidence", evidence}};
 }
 
 std::string dot_string(const std::string& text) {

@@ -12,9 +12,7 @@ namespace cairn {
 
 /// From best to worst.
 enum class Verdict { unaffected, loses_feature, breaks };
-
-/// `unaffected`, `loses-feature` or `breaks`.
-std::string_view verdict_name(Verdict verdict);
+inline Strings enum_names(Verdict) { return {"unaffected", "loses-feature", "breaks"}; }
 
 struct Evidence {
   enum class Level { build, link, run };
@@ -24,8 +22,7 @@ struct Evidence {
   std::string text;
 };
 
-/// The enumerator's own name.
-std::string_view level_name(Evidence::Level level);
+inline Strings enum_names(Evidence::Level) { return {"build", "link", "run"}; }
 
 /// What a change does to one package or file.
 struct ImpactItem {

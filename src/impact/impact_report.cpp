@@ -35,14 +35,14 @@ std::string markdown_section(const Impact& impact) {
   std::string details;
   for (const ImpactItem& item : impact.items) {
     if (!is_worth_listing(item)) continue;
-    table += fmt::format("| {} | {} |{} {} |\n", markdown_escaped(item.name), verdict_name(item.verdict),
+    table += fmt::format("| {} | {} |{} {} |\n", markdown_escaped(item.name), name_of(item.verdict),
                          !packages      ? ""
                          : item.rebuild ? " yes |"
                                         : " no |",
                          markdown_escaped(join(item.lost, "; ")));
     details += "\n### " + markdown_escaped(item.name) + "\n\n";
     for (const Evidence& evidence : item.evidence) {
-      details += fmt::format("- {} time, {}: {}\n", level_name(evidence.level), basis_name(evidence),
+      details += fmt::format("- {} time, {}: {}\n", name_of(evidence.level), basis_name(evidence),
                              markdown_escaped(evidence.text));
     }
   }
@@ -58,10 +58,10 @@ std::string text_section(const Impact& impact) {
   std::string text = impact_title(impact) + ":\n";
   for (const ImpactItem& item : impact.items) {
     if (!is_worth_listing(item)) continue;
-    text += fmt::format("{}: {}{}\n", item.name, verdict_name(item.verdict), item.rebuild ? ", must be rebuilt" : "");
+    text += fmt::format("{}: {}{}\n", item.name, name_of(item.verdict), item.rebuild ? ", must be rebuilt" : "");
     for (const std::string& loss : item.lost) text += "  loses " + loss + "\n";
     for (const Evidence& evidence : item.evidence) {
-      text += fmt::format("  {:<5} {}  {}\n", level_name(evidence.level), basis_name(evidence), evidence.text);
+      text += fmt::format("  {:<5} {}  {}\n", name_of(evidence.level), basis_name(evidence), evidence.text);
     }
   }
   if (!impact.dead_features.empty()) text += "Dead features:\n";
@@ -72,10 +72,9 @@ std::string text_section(const Impact& impact) {
 Json item_json(const ImpactItem& item, const std::string& target) {
   Json evidence = Json::array();
   for (const Evidence& each : item.evidence) {
-    evidence.push_back({{"level", level_name(each.level)}, {"basis", basis_name(each)}, {"text", each.text}});
+    evidence.push_back({{"level", name_of(each.level)}, {"basis", basis_name(each)}, {"text", each.text}});
   }
-  Json json = {
-      {"name", item.name}, {"verdict", verdict_name(item.verdict)}, {"evidence", evidence}, {"loses", item.lost}};
+  Json json = {{"name", item.name}, {"verdict", name_of(item.verdict)}, {"evidence", evidence}, {"loses", item.lost}};
   if (!target.empty()) json.update({{"rebuild", item.rebuild}, {"target", target}});
   return json;
 }

@@ -101,7 +101,7 @@ Strings hash_record(const Plan& plan, const Node& node) {
   const Instructions used{.sources = all.sources, .resources = all.resources, .build = all.build, .proofs = all.proofs};
   for (const auto& [name, value] : uncovered_placeholders(plan, node, used))
     record_fact(record, "{" + name + "}", value);
-  if (node.instructions.build.system == "merge") record_merged_rules(record, plan, node);
+  if (node.instructions.build.system == BuildSystem::merge) record_merged_rules(record, plan, node);
   std::vector<Edge> edges = node.edges;
   std::ranges::sort(edges, {}, &Edge::name);
   for (const Edge& edge : edges) {

@@ -71,7 +71,7 @@ Compiler locked_compiler(const Json& json) {
 }
 
 Edge locked_edge(const Json& json) {
-  if (const auto kind = dependency_kind_named(text_at(json, "kind"))) {
+  if (const auto kind = enum_named<DependencyKind>(text_at(json, "kind"))) {
     return {text_at(json, "name"), *kind, text_at(json, "virtual")};
   }
   throw malformed("'{}' is no kind of dependency", text_at(json, "kind"));

@@ -1,7 +1,6 @@
 #include "plan/plan.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 namespace cairn {
@@ -30,10 +29,6 @@ std::set<std::string> edges_except(const Node& node, std::optional<Edge::Kind> l
 }
 
 }  // namespace
-
-std::string name_of(Action action) {
-  return std::array{"build", "installed", "cache", "external"}.at(static_cast<size_t>(action));
-}
 
 std::string Node::label() const { return name + "@" + version.str(); }
 

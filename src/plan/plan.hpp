@@ -23,10 +23,7 @@ struct Edge {
 };
 
 enum class Action { build, installed, cache, external };
-
-/// The enumerator's own name.
-
-std::string name_of(Action action);
+inline Strings enum_names(Action) { return {"build", "installed", "cache", "external"}; }
 
 /// One package, with every choice made.
 struct Node {

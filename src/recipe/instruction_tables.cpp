@@ -10,10 +10,12 @@ namespace cairn {
 namespace {
 
 void merge_build_system(const TomlValue& value, Build& build) {
-  const Strings systems = {"autotools", "cmake", "meson", "make", "copy", "merge", "bundle"};
-  build.system = lower(trim(value.string()));
-  if (std::ranges::find(systems, build.system) != systems.end()) return;
-  const std::string nearest = suggestion(build.system, systems);
+  const std::string name = lower(trim(value.string()));
+  build.system = enum_named<BuildSystem>(name).value_or(BuildSystem::none);
+  if (build.system != BuildSystem::none) return;
+  Strings systems = enum_names(build.system);
+  std::erase(systems, "");
+  const std::string nearest = suggestion(name, systems);
   throw malformed("unknown build system '{}'", value.string())
       .at(value.place())
       .with_hint(nearest.empty() ? "the systems are " + join(systems, ", ") : nearest);

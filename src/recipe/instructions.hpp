@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/text.hpp"
+#include "recipe/check.hpp"
 #include "step/precompile_rule.hpp"
 
 namespace cairn {
@@ -29,6 +29,8 @@ struct Source {
   Strings omit;          ///< Globs under `subdir` that are not unpacked either.
   Steps prepare;         ///< Makes this archive look like its alternatives.
 };
+
+inline Strings enum_names(Source::Kind) { return {"url", "git", "apt", "deb", "conda", "directory"}; }
 
 /// An input beside the main source.
 struct Resource {
@@ -55,10 +57,19 @@ struct Waiver {
   std::string check;
   std::string match = "*";  ///< A glob over the finding's subject.
   std::string reason;
+
+  bool covers(Check failed, const std::string& subject) const {
+    return check == name_of(failed) && glob_matches(match, subject);
+  }
 };
 
+enum class BuildSystem { none, autotools, cmake, meson, make, copy, merge, bundle };
+inline Strings enum_names(BuildSystem) {
+  return {"", "autotools", "cmake", "meson", "make", "copy", "merge", "bundle"};
+}
+
 struct Build {
-  std::string system;  ///< autotools, cmake, meson, make, copy, merge or bundle.
+  BuildSystem system = BuildSystem::none;
   std::string subdir;  ///< Where the build files are, within the source.
   Strings args;
   Strings tools;  ///< Programs needed beyond those that `system` implies, perhaps with versions: `python3@3.7:`.
@@ -72,7 +83,9 @@ struct Build {
   bool fortran = false;
 
   /// Whether the system runs compilers, as opposed to only arranging files.
-  bool compiles() const { return system != "copy" && system != "merge" && system != "bundle"; }
+  bool compiles() const {
+    return system != BuildSystem::copy && system != BuildSystem::merge && system != BuildSystem::bundle;
+  }
 };
 
 /// How a package appears in a merged tree. Globs and paths are relative to its prefix.

@@ -151,8 +151,6 @@ concept InstructionRecord = requires(const T* type) {
   each_member(type, std::declval<void (&)(...)>());
 };
 
-const Strings source_kind_names = {"url", "git", "apt", "deb", "conda", "directory"};
-
 template <typename T>
 concept InstructionList = InstructionRecord<typename T::value_type>;
 
@@ -182,19 +180,13 @@ Json encode_member(const T& value) {
     Json list = Json::array();
     for (const auto& item : value) list.push_back(encode_member(item));
     return list;
-  } else if constexpr (std::is_same_v<T, Source::Kind>) {
-    return source_kind_names[static_cast<size_t>(value)];
+  } else if constexpr (NamedEnum<T>) {
+    return name_of(value);
   } else if constexpr (std::is_same_v<T, std::optional<int>>) {
     return value ? Json(*value) : Json();
   } else {
     return value;
   }
-}
-
-Source::Kind source_kind_named(const std::string& name) {
-  const auto found = std::ranges::find(source_kind_names, name);
-  if (found == source_kind_names.end()) throw malformed("unknown kind of source '{}'", name);
-  return static_cast<Source::Kind>(found - source_kind_names.begin());
 }
 
 template <typename T>
@@ -206,8 +198,10 @@ void decode_member(const Json& json, T& value) {
     });
   } else if constexpr (InstructionList<T>) {
     for (const Json& item : json.get_ref<const Json::array_t&>()) decode_member(item, value.emplace_back());
-  } else if constexpr (std::is_same_v<T, Source::Kind>) {
-    value = source_kind_named(json.get<std::string>());
+  } else if constexpr (NamedEnum<T>) {
+    const std::optional<T> named = enum_named<T>(json.get<std::string>());
+    if (!named) throw malformed("the file is damaged: {} is not one of {}", json.dump(), join(enum_names(value), ", "));
+    value = *named;
   } else if constexpr (std::is_same_v<T, std::optional<int>>) {
     value = json.get<int>();
   } else {

@@ -1,18 +1,8 @@
 #include "recipe/recipe.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cairn {
-
-std::string name_of(DependencyKind kind) { return std::array{"link", "build", "run"}.at(static_cast<size_t>(kind)); }
-
-std::optional<DependencyKind> dependency_kind_named(std::string_view name) {
-  for (const DependencyKind kind : {DependencyKind::link, DependencyKind::build, DependencyKind::run}) {
-    if (name_of(kind) == name) return kind;
-  }
-  return std::nullopt;
-}
 
 Strings VariantRule::values() const {
   if (kind == Kind::boolean) return {"false", "true"};

@@ -17,9 +17,7 @@ enum class DependencyKind {
   run,    ///< Needed to run only, so the build does not see it.
 };
 
-/// The enumerator's own name, and back.
-std::string name_of(DependencyKind kind);
-std::optional<DependencyKind> dependency_kind_named(std::string_view name);
+inline Strings enum_names(DependencyKind) { return {"link", "build", "run"}; }
 
 // Every `when` below is a spec without a name. One that was not written is empty, and always holds.
 

@@ -124,8 +124,9 @@ class RecipeCheck {
     if (recipe_.external_only || !rule.sources.empty()) return;
     const auto needs_none = [&](const Spec& assumed) {
       const Instructions built = resolve_assuming(recipe_, rule.version, assumed);
-      return !built.sources.empty() || !built.resources.empty() || built.build.system == "bundle" ||
-             built.build.system == "merge" || (built.build.system == "copy" && !built.files.empty());
+      return !built.sources.empty() || !built.resources.empty() || built.build.system == BuildSystem::bundle ||
+             built.build.system == BuildSystem::merge ||
+             (built.build.system == BuildSystem::copy && !built.files.empty());
     };
     if (needs_none({}) || std::ranges::any_of(recipe_.cases, needs_none, &CaseRule::when)) return;
     add(failure("version {} has no source", rule.version.str()), rule.place);
@@ -133,8 +134,8 @@ class RecipeCheck {
 
   /// A feature that only chooses dependencies, or one of several kinds of build, leaves no mark of its own to prove.
   bool needs_proof(const VariantRule& variant, const FeatureRule& feature) const {
-    const std::string& system = recipe_.common.build.system;
-    if (recipe_.external_only || system == "bundle" || system == "merge") return false;
+    const BuildSystem system = recipe_.common.build.system;
+    if (recipe_.external_only || system == BuildSystem::bundle || system == BuildSystem::merge) return false;
     if (!feature.on.empty()) return true;
     const bool forwarded = std::ranges::any_of(recipe_.dependencies, [&](const DependencyRule& rule) {
       return std::ranges::count(rule.forward, variant.name) > 0;
@@ -148,9 +149,8 @@ class RecipeCheck {
     const bool proven = !feature.proofs.empty() || std::ranges::any_of(recipe_.cases, [&](const CaseRule& rule) {
       return asks_for_feature(rule.when, variant, feature) && !rule.table.list_at("proof").empty();
     });
-    const bool waived = std::ranges::any_of(every_case_.waivers, [&](const Waiver& waiver) {
-      return waiver.check == "unproven" && glob_matches(waiver.match, label);
-    });
+    const bool waived = std::ranges::any_of(
+        every_case_.waivers, [&](const Waiver& waiver) { return waiver.covers(Check::unproven, label); });
     if (proven || waived || !needs_proof(variant, feature)) return;
     add(failure("{} has no proof", label).with_hint("add a 'proof': a build can succeed without the feature"),
         feature.place);

@@ -17,7 +17,7 @@ Spec read_named_spec(const TomlValue& value) {
 }
 
 DependencyRule::Kind read_dependency_kind(const TomlValue& value) {
-  if (const auto kind = dependency_kind_named(lower(value.string()))) return *kind;
+  if (const auto kind = enum_named<DependencyKind>(lower(value.string()))) return *kind;
   throw malformed("'kind' must be link, build or run, but is '{}'", value.string()).at(value.place());
 }
 
@@ -152,7 +152,7 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
 
   Instructions every_case = recipe.common;
   for (const TomlValue& table : document.list_at("cases")) recipe.cases.push_back(read_case_rule(table, every_case));
-  if (every_case.build.system.empty() && !recipe.external_only) {
+  if (every_case.build.system == BuildSystem::none && !recipe.external_only) {
     throw malformed("the recipe names no build system").at(recipe.place).with_hint("add [build] with a 'system'");
   }
 }

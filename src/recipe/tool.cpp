@@ -10,9 +10,9 @@ namespace {
 
 Strings implied_tools(const Build& build) {
   // From 3.21, CMake takes a launcher for the linker. Meson is a script, for whichever python3 it finds.
-  if (build.system == "cmake") return {"cmake@3.21:", "make"};
-  if (build.system == "meson") return {"meson@0.59:", "ninja@1.8.2:", "python3@3.7:"};
-  if (build.system == "autotools" || build.system == "make") return {"make"};
+  if (build.system == BuildSystem::cmake) return {"cmake@3.21:", "make"};
+  if (build.system == BuildSystem::meson) return {"meson@0.59:", "ninja@1.8.2:", "python3@3.7:"};
+  if (build.system == BuildSystem::autotools || build.system == BuildSystem::make) return {"make"};
   return {};
 }
 

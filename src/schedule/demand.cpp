@@ -12,7 +12,7 @@ Bytes from_megabytes(double megabytes) { return static_cast<Bytes>(megabytes * m
 /// The number of GPU targets is in the name, since every figure may depend on it.
 fs::path measurements_file(const Node& node, const Site& site) {
   return site.root / "logs/measured" /
-         fmt::format("{}-{}-{}-{}.json", node.name, node.version.str(), node.instructions.build.system,
+         fmt::format("{}-{}-{}-{}.json", node.name, node.version.str(), name_of(node.instructions.build.system),
                      node.gpu_targets.size());
 }
 

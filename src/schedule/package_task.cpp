@@ -63,7 +63,7 @@ void PackageTask::run() {
 
   const double start = monotonic_seconds();
   const auto close_trace = [&] {
-    enter_phase("");
+    enter_phase(std::nullopt);
     with_.trace.add({Span::Kind::package, node_.name, node_.name, start, monotonic_seconds(), measured_.cpu_seconds});
   };
   const bool cached = node_.action == Action::cache;
@@ -72,14 +72,14 @@ void PackageTask::run() {
     with_.store.discard(node_);
     Json evidence;
     if (cached) {
-      enter_phase("restore");
+      enter_phase(Phase::restore);
       with_.cache.restore(node_, with_.prefixes, with_.report, with_.stop);
       evidence["build"] = {{"system", "cache"}};
     } else {
       evidence["build"] = build(Stage(stage));
     }
     evidence["audit"] = audit(stage);
-    enter_phase("commit");
+    enter_phase(Phase::commit);
     lease.confirm();
     with_.store.commit(with_.plan, node_, evidence);
     if (!cached) remove_tree(stage);
@@ -127,7 +127,7 @@ Json PackageTask::build(const Stage& stage) {
   BuildLog log(log_path(node_, with_.site), [this](std::string_view line) { hear_line(line); });
   log.note(fmt::format("building {} into {}", node_.label(), job_.prefix().string()));
   confirm_gpu_targets();
-  const BuildHooks hooks{[this](const std::string& phase) { enter_phase(phase); },
+  const BuildHooks hooks{[this](Phase phase) { enter_phase(phase); },
                          [&](const BuildStep& step) { return execute(step, stage); },
                          [&](const std::string& note) {
                            log.note(note);
@@ -135,7 +135,7 @@ Json PackageTask::build(const Stage& stage) {
                          }};
   Json record = Builder(job_, with_.sandbox, stage, log, hooks).build(with_.sources);
 
-  enter_phase("audit");
+  enter_phase(Phase::audit);
   make_run_paths_relative(job_.prefix(), with_.store.directory());
   measured_.stage = size_of_tree(stage.directory());
   record["cost"] = demand_to_json(measured_);
@@ -161,7 +161,7 @@ void PackageTask::confirm_gpu_targets() {
 }
 
 Json PackageTask::audit(const fs::path& stage) {
-  enter_phase("audit");
+  enter_phase(Phase::audit);
   const auto probe = [this](const Strings& argv) {
     Outcome outcome = prober_.run(argv, with_.stop);
     phase_->cpu_seconds += outcome.cpu_seconds;
@@ -185,9 +185,9 @@ Outcome PackageTask::execute(const BuildStep& step, const Stage& stage) {
 
     // Only make and its kin pick up where they were. Other steps start from fresh sources on the next run.
     // If make itself was the victim, nothing has deleted its half-written targets.
-    if (crowd_ == 1 || step.phase != "build" || outcome.status == 128 + SIGKILL) {
+    if (crowd_ == 1 || step.phase != Phase::build || outcome.status == 128 + SIGKILL) {
       throw failure("{} ran out of memory in its {} step{}: the kernel killed a process of about {}", node_.label(),
-                    step.phase, crowd_ == 1 ? ", even alone" : "", format_size(outcome.peak_memory))
+                    name_of(step.phase), crowd_ == 1 ? ", even alone" : "", format_size(outcome.peak_memory))
           .with_hint("give the build more memory; finished objects are kept for the next run");
     }
     crowd_ /= 2;
@@ -210,11 +210,12 @@ Outcome PackageTask::execute_once(const BuildStep& step, const Stage& stage) {
   phase_->cpu_seconds += outcome.cpu_seconds;
   phase_->peak_memory = std::max(phase_->peak_memory, outcome.peak_memory);
   // Custom commands pass no gate, so without any compile that did, the largest process stands for them.
-  if (step.phase == "build" && measured_.sizes.compile == 0) measured_.sizes.compile = outcome.peak_memory;
+  if (step.phase == Phase::build && measured_.sizes.compile == 0) measured_.sizes.compile = outcome.peak_memory;
   return outcome;
 }
 
-void PackageTask::enter_phase(const std::string& phase) {
+void PackageTask::enter_phase(std::optional<Phase> next) {
+  const std::string phase = next ? name_of(*next) : "";
   if (phase_ && phase_->name == phase) return;
   const double now = monotonic_seconds();
   const double own_before = std::exchange(own_cpu_seconds_, thread_cpu_seconds());

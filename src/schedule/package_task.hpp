@@ -50,7 +50,7 @@ class PackageTask {
   void confirm_gpu_targets();
   Outcome execute(const BuildStep& step, const Stage& stage);
   Outcome execute_once(const BuildStep& step, const Stage& stage);
-  void enter_phase(const std::string& phase);
+  void enter_phase(std::optional<Phase> next);
   void record_job(const FinishedJob& job);
   void hear_line(std::string_view line);
 

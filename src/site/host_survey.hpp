@@ -22,6 +22,8 @@ struct Observation {
   std::string advice;
 };
 
+inline Strings enum_names(Observation::Verdict) { return {"ok", "note", "problem"}; }
+
 using Observations = std::vector<Observation>;
 
 /// What `look` returns, or else the problem that it throws.

@@ -60,8 +60,8 @@ std::string check_report(const Host& host, const Stack& stack, const std::vector
   std::string text =
       fmt::format("{}: {}\n\n{}\n{}", time_stamp(), check_tally(results), host_account(host), stack_account(stack));
   for (const CheckResult& result : results) {
-    text += fmt::format("\n== {}: {}{}{}\n{}", result.name, verdict_word(result.verdict),
-                        result.detail.empty() ? "" : ": ", result.detail, result.transcript);
+    text += fmt::format("\n== {}: {}{}{}\n{}", result.name, name_of(result.verdict), result.detail.empty() ? "" : ": ",
+                        result.detail, result.transcript);
   }
   return text;
 }

@@ -72,20 +72,6 @@ std::vector<StackCheck> checks_of(const Store& store, const Stack& stack) {
   return checks;
 }
 
-std::string_view verdict_word(CheckVerdict verdict) {
-  switch (verdict) {
-    case CheckVerdict::built:
-      return "built";
-    case CheckVerdict::passed:
-      return "passed";
-    case CheckVerdict::skipped:
-      return "skipped";
-    case CheckVerdict::failed:
-      break;
-  }
-  return "failed";
-}
-
 CheckResult CheckRunner::build(const StackCheck& check) const {
   CheckResult result{check.name};
   make_directories(directory / check.name);

@@ -33,7 +33,7 @@ struct CheckResult {
   std::string transcript;  ///< Every command, with its output.
 };
 
-std::string_view verdict_word(CheckResult::Verdict verdict);
+inline Strings enum_names(CheckResult::Verdict) { return {"built", "passed", "skipped", "failed"}; }
 
 /// Builds and runs checks, each in a directory of its own.
 struct CheckRunner {

@@ -83,7 +83,7 @@ TEST_F(PackageFaults, HostLibraryPassesOnlyIfTheSiteAllowsIt) {
   compile_c(workspace, "app/lib/libapp.so", "", {compile_c(workspace, "decoy/libz.so.1", "")});
   const Findings findings = audit().findings;
   ASSERT_EQ(findings.size(), 1);
-  EXPECT_EQ(findings[0].check, "undeclared-library");
+  EXPECT_EQ(findings[0].check, Check::undeclared_library);
   site.allowed_libraries = {"libz.so.*"};
   EXPECT_EQ(faults(), Strings());
 }

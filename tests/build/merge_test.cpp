@@ -92,7 +92,8 @@ TEST_F(Merging, NothingIsWrittenThroughAWholeDirectory) {
 
 TEST_F(Merging, AMergePackageBringsItsRulesAndNotItsFiles) {
   add("low", {"bin/a"});
-  add("tree", {"bin/stale"}, {.files = {{".info/version", "{version}"}}}).instructions.build.system = "merge";
+  add("tree", {"bin/stale"}, {.files = {{".info/version", "{version}"}}}).instructions.build.system =
+      BuildSystem::merge;
   EXPECT_EQ(merged(), (Strings{".info/version = 1", "bin/a -> ../../../store/low/bin/a"}));
 }
 

@@ -10,7 +10,7 @@ namespace {
 class MeasuredDemand : public testing::Test {
  protected:
   MeasuredDemand() {
-    node.instructions.build.system = "make";
+    node.instructions.build.system = BuildSystem::make;
     node.instructions.cost = {.cpu_seconds = 600, .serial_seconds = 60, .compile_mb = 400, .link_mb = 900};
   }
 

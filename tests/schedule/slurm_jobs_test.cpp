@@ -13,7 +13,7 @@ namespace {
 
 void add_job_package(Plan& plan, const std::string& name, double cpu_seconds, const Strings& depends = {}) {
   Node node{.name = name, .version = Version::parse("1")};
-  node.instructions.build.system = "make";
+  node.instructions.build.system = BuildSystem::make;
   node.instructions.cost = {.cpu_seconds = cpu_seconds, .compile_mb = 400, .link_mb = 2000};
   for (const std::string& dependency : depends) node.edges.push_back({dependency});
   plan.nodes.push_back(node);

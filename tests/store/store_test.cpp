@@ -17,7 +17,7 @@ class Storing : public testing::Test {
     for (const char* name : {"rocm", "rocm-smi"}) {
       Node node{.name = name, .version = Version::parse("6.4"), .variants = {{"shared", {"true"}}}, .target = "x86_64"};
       node.compiler = {"gcc", Version::parse("12.2.0")};
-      node.instructions.build.system = "make";
+      node.instructions.build.system = BuildSystem::make;
       if (!plan_.nodes.empty()) node.edges.push_back({"rocm"});
       plan_.nodes.push_back(std::move(node));
     }

@@ -43,7 +43,7 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
   }
   if (job.node.instructions.device_code) audit.tree = audit_tree(job.prefix(), gpus, {.scratch = job.site.stage});
   for (const Finding& finding : audit.tree.findings) {
-    if (finding.check == "gpu-match") findings.push_back(finding);
+    if (finding.check == Check::gpu_match) findings.push_back(finding);
   }
   return audit;
 }
@@ -62,7 +62,7 @@ void print_reaudits(const std::vector<Reaudit>& audits) {
     print(fmt::format("{}: {}\n", audit.node->label(), count_findings(audit.result.findings.size())));
     print(audit.tree.files_text() + format_findings(audit.result.findings));
     std::map<std::pair<std::string, std::string>, size_t> waivers;
-    for (const WaivedFinding& waived : audit.result.waived) ++waivers[{waived.finding.check, waived.reason}];
+    for (const WaivedFinding& waived : audit.result.waived) ++waivers[{name_of(waived.finding.check), waived.reason}];
     for (const auto& [waiver, count] : waivers) {
       print(fmt::format("  {} waived [{}]: {}\n", count_findings(count), waiver.first, waiver.second));
     }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "build/build_survey.hpp"
 #include "cli/command.hpp"
@@ -44,10 +43,6 @@ Observations survey_configuration(const Site& site, const Catalog& catalog) {
   return observations;
 }
 
-const char* doctor_verdict_name(DoctorVerdict verdict) {
-  return std::array{"ok", "note", "problem"}.at(static_cast<size_t>(verdict));
-}
-
 class DoctorCommand : public Command {
  public:
   About about() const override { return {"doctor", "Show what this host offers and lacks", "cairn doctor"}; }
@@ -64,7 +59,7 @@ class DoctorCommand : public Command {
           survey_externals(site, catalog), survey_build_tools(site, catalog), survey_sandbox(site, catalog),
           survey_offers(site)}) {
       for (const Observation& seen : part) {
-        const char* verdict = doctor_verdict_name(seen.verdict);
+        const std::string verdict = name_of(seen.verdict);
         checks.push_back({{"verdict", verdict}, {"topic", seen.topic}, {"text", seen.text}, {"advice", seen.advice}});
         text += fmt::format("{:<9}{:<11}{}\n", verdict, seen.topic, seen.text);
         if (!seen.advice.empty()) text += fmt::format("{:<20}{}\n", "", seen.advice);

@@ -13,7 +13,7 @@ namespace {
 
 std::string result_text(const CheckResult& result) {
   constexpr size_t most_lines = 40;
-  std::string text = fmt::format("{:<8} {}{}{}\n", verdict_word(result.verdict), result.name,
+  std::string text = fmt::format("{:<8} {}{}{}\n", name_of(result.verdict), result.name,
                                  result.detail.empty() ? "" : ": ", result.detail);
   if (result.verdict == CheckResult::Verdict::built) return text;
   const Strings lines = split(result.output, "\n");
@@ -28,7 +28,7 @@ Json results_json(const Stack& stack, const std::vector<CheckResult>& results) {
   Json checks = Json::array();
   for (const CheckResult& result : results) {
     checks.push_back({{"name", result.name},
-                      {"verdict", std::string(verdict_word(result.verdict))},
+                      {"verdict", name_of(result.verdict)},
                       {"detail", result.detail},
                       {"output", result.output}});
   }
