@@ -18,8 +18,8 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)
 
-# A layer may include only the layers before it.
-set(CAIRN_LAYERS base step spec target binary recipe site plan source build audit store cache stack schedule impact cli)
+# A layer may include only the layers before it. `solve` comes late, so that nothing which builds can choose anew.
+set(CAIRN_LAYERS base step spec target binary recipe site plan source build audit store cache stack schedule install slurm solve impact cli)
 
 # What cairn-step is made of. It needs no library but fmt, so that it starts in a millisecond.
 file(GLOB step_sources CONFIGURE_DEPENDS src/step/*.cpp)

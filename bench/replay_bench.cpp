@@ -1,5 +1,5 @@
-// A simulation: replays the jobs that real installations recorded, through cairn's own Agenda and Slots, on more cores
-// than the machine had. Usage: replay_bench TRACE...
+// A simulation: replays the jobs that real installations recorded, through cairn's own ReadyQueue and Slots, on more
+// cores than the machine had. Usage: replay_bench TRACE...
 //
 // A trace does not say which job needed which. Here a run of compiles waits for the links before it, and a run of links
 // for the compiles before it; time that a build spent outside compilers is spread evenly over its jobs.
@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "base/json.hpp"
-#include "schedule/agenda.hpp"
+#include "schedule/ready_queue.hpp"
 #include "schedule/slots.hpp"
 
 namespace cairn {
@@ -86,8 +86,8 @@ class Simulation {
   Simulation(const Recording& recording, int cores)
       : recording_(recording),
         slots_(cores),
-        agenda_(recording.plan, pending_nodes(recording.plan),
-                [&](const Node& node) { return seconds_alone(recording.waves.at(node.name), cores); }) {}
+        queue_(recording.plan, pending_nodes(recording.plan),
+               [&](const Node& node) { return seconds_alone(recording.waves.at(node.name), cores); }) {}
 
   double seconds() {
     for (join_ready(); !builds_.empty(); now_ += tick) {
@@ -111,10 +111,10 @@ class Simulation {
   };
 
   void join_ready() {
-    for (const Node* node : agenda_.take_ready()) {
+    for (const Node* node : queue_.take_ready()) {
       const auto id = static_cast<Slots::Id>(node - recording_.plan.nodes.data());
       builds_[id] = {recording_.waves.at(node->name)};
-      slots_.join(id, {agenda_.remaining_path(*node)});
+      slots_.join(id, {queue_.remaining_path(*node)});
     }
   }
 
@@ -129,7 +129,7 @@ class Simulation {
       if (std::exchange(make.started, true)) make.waves.pop_front();
       if (make.waves.empty()) {
         slots_.leave(id);
-        agenda_.finish(recording_.plan.nodes[id]);
+        queue_.finish(recording_.plan.nodes[id]);
         return false;
       }
       slots_.set_parallel(id, make.waves.front().size() > 1);
@@ -146,14 +146,14 @@ class Simulation {
 
   const Recording& recording_;
   Slots slots_;
-  Agenda agenda_;
+  ReadyQueue queue_;
   std::map<Slots::Id, Make> builds_;
   double now_ = 0;
 };
 
 void report_on(const Recording& recording) {
-  const Agenda unlimited(recording.plan, pending_nodes(recording.plan),
-                         [&](const Node& node) { return seconds_alone(recording.waves.at(node.name), 1'000'000); });
+  const ReadyQueue unlimited(recording.plan, pending_nodes(recording.plan),
+                             [&](const Node& node) { return seconds_alone(recording.waves.at(node.name), 1'000'000); });
   fmt::print("simulated cores | cairn s | lower bound s | ratio | one after another s | speed-up\n");
   for (const int cores : {16, 64, 128}) {
     double work = 0;

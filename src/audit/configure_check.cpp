@@ -28,9 +28,9 @@ bool names_an_input(const CMakeVariable& entry) {
   return !entry.name.starts_with("CMAKE_") || entry.name.ends_with("_PATH");
 }
 
-class CacheJudge {
+class CMakeCacheCheck {
  public:
-  CacheJudge(const AuditRequest& request, const Provenance& provenance, const BuildLogs& logs)
+  CMakeCacheCheck(const AuditRequest& request, const Provenance& provenance, const BuildLogs& logs)
       : request_(request), provenance_(provenance) {
     for (const CMakeVariable& entry : logs.cmake_cache()) {
       const std::string module = module_of(entry);
@@ -94,7 +94,7 @@ Findings check_ignored_flags(const Node& node, const BuildLogs& logs) {
 }
 
 Findings check_cmake_cache(const AuditRequest& request, const Provenance& provenance, const BuildLogs& logs) {
-  const CacheJudge judge(request, provenance, logs);
+  const CMakeCacheCheck judge(request, provenance, logs);
   Findings findings;
   for (const CMakeVariable& entry : logs.cmake_cache()) {
     if (!names_an_input(entry)) continue;

@@ -29,14 +29,6 @@ Descriptor create_with(const fs::path& path, std::string_view bytes, unsigned mo
   return file;
 }
 
-void allow_removal(const fs::path& directory) {
-  std::error_code ignored;  // The removal that follows reports whatever still stands in its way.
-  fs::permissions(directory, fs::perms::owner_all, fs::perm_options::add, ignored);
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
-    if (fs::is_directory(entry.symlink_status(ignored))) allow_removal(entry.path());
-  }
-}
-
 }  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -147,11 +139,19 @@ void make_directories(const fs::path& path) {
   if (error) throw system_failure("create " + path.string(), error.value());
 }
 
+void make_directories_writable(const fs::path& directory) {
+  std::error_code ignored;  // What follows reports whatever still stands in its way.
+  fs::permissions(directory, fs::perms::owner_all, fs::perm_options::add, ignored);
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
+    if (fs::is_directory(entry.symlink_status(ignored))) make_directories_writable(entry.path());
+  }
+}
+
 void remove_tree(const fs::path& path) {
   std::error_code error;
   fs::remove_all(path, error);
   if (error == std::errc::permission_denied && fs::is_directory(fs::symlink_status(path, error))) {
-    allow_removal(path);
+    make_directories_writable(path);
     fs::remove_all(path, error);
   }
   if (error) throw system_failure("remove " + path.string(), error.value());

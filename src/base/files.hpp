@@ -72,7 +72,9 @@ fs::path temporary_sibling(const fs::path& path);
 bool is_temporary_name(const fs::path& path);
 
 void make_directories(const fs::path& path);
-/// Also removes directories without write permission, which some builds leave. A missing path is fine.
+/// For their owner, throughout a tree. Some builds leave read-only directories.
+void make_directories_writable(const fs::path& directory);
+/// Also removes read-only directories. A missing path is fine.
 void remove_tree(const fs::path& path);
 
 /// In no order. A missing directory is empty.

@@ -102,7 +102,7 @@ Observations survey_sandbox(const Site& site, const Catalog& catalog) {
     return {{BuildVerdict::note, "sandbox", "bubblewrap hides the host's files, but not its network",
              "the host allows no network namespaces; builds work the same"}};
   }
-  if (sandbox.seals()) return {{BuildVerdict::ok, "sandbox", "bubblewrap seals builds in a user namespace"}};
+  if (sandbox.is_active()) return {{BuildVerdict::ok, "sandbox", "bubblewrap is_active builds in a user namespace"}};
   std::string advice = "builds can see the host's other software; the audit still reports what they take from it";
   if (const Recipe* supplier = catalog.supplier("bwrap"); supplier && site.sandbox && !sandbox.is_installed()) {
     advice =

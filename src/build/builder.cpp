@@ -1,5 +1,6 @@
 #include "build/builder.hpp"
 
+#include "binary/file_walk.hpp"
 #include "build/merge.hpp"
 #include "build/systems.hpp"
 #include "step/precompile.hpp"
@@ -21,21 +22,9 @@ Json served_sources(const UnpackedSources& unpacked) {
   return served;
 }
 
-/// cairn has to write its records there, and to remove the package one day.
-void make_directories_writable(const fs::path& directory) {
-  fs::permissions(directory, fs::perms::owner_all, fs::perm_options::add);
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
-    if (!entry.is_symlink() && entry.is_directory()) make_directories_writable(entry.path());
-  }
-}
-
 /// They name the stage and every dependency by absolute path, and nothing on Linux needs them.
 void remove_libtool_archives(const fs::path& prefix) {
-  Paths archives;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(prefix)) {
-    if (entry.path().extension() == ".la") archives.push_back(entry.path());
-  }
-  for (const fs::path& archive : archives) fs::remove(archive);
+  for (const fs::path& archive : files_matching(prefix, "*.la")) fs::remove(archive);
 }
 
 }  // namespace
@@ -50,7 +39,7 @@ Json Builder::build(const SourceCache& sources) {
     return {{"system", name_of(system)}};
 
   const bool resumed = resume_or_clear_stage();
-  workshop_.emplace(job_, sandbox_, stage_, Workshop::Prefix::writable);
+  context_.emplace(job_, sandbox_, stage_, BuildContext::Prefix::writable);
   if (!resumed) {
     hooks_.enter_phase(Phase::unpack);
     prepare_sources(sources.unpack(job_.node, stage_.source(), stage_.resources()));
@@ -58,8 +47,8 @@ Json Builder::build(const SourceCache& sources) {
   compile_and_install();
 
   Json record = {
-      {"system", name_of(system)}, {"sandbox", sandbox_.seals() ? "bubblewrap" : "none"}, {"resumed", resumed}};
-  if (!sandbox_.seals()) record["unsealed_because"] = sandbox_.obstacle();
+      {"system", name_of(system)}, {"sandbox", sandbox_.is_active() ? "bubblewrap" : "none"}, {"resumed", resumed}};
+  if (!sandbox_.is_active()) record["unsealed_because"] = sandbox_.obstacle();
   if (sandbox_.shares_network()) record["network"] = "shared";
   record["sources"] = Json::parse(read_file(served_sources_file(stage_)));
   return record;
@@ -86,8 +75,7 @@ bool Builder::resume_or_clear_stage() {
 
 void Builder::prepare_sources(const UnpackedSources& unpacked) {
   const auto run_recipe_steps = [&](const Steps& steps, const fs::path& directory) {
-    for (const Strings& step : steps)
-      run_steps(Phase::prepare, {workshop_->placeholders().expand_all(step)}, directory);
+    for (const Strings& step : steps) run_steps(Phase::prepare, {context_->placeholders().expand_all(step)}, directory);
   };
   make_directories(stage_.source());
   write_file(served_sources_file(stage_), json_text(served_sources(unpacked)));
@@ -113,7 +101,7 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
 }
 
 void Builder::compile_and_install() {
-  const SystemCommands commands = system_commands(job_, stage_, workshop_->placeholders());
+  const SystemCommands commands = system_commands(job_, stage_, context_->placeholders());
   make_directories(commands.directory);
   if (!commands.configure.empty() && !stage_.has_passed(Phase::configure)) {
     // A configure step that failed may have cached a wrong answer.
@@ -127,7 +115,7 @@ void Builder::compile_and_install() {
   make_directories_writable(job_.prefix());
   if (job_.recipe().system == BuildSystem::autotools) remove_libtool_archives(job_.prefix());
   for (const Strings& step : job_.recipe().finish) {
-    run_steps(Phase::install, {workshop_->placeholders().expand_all(step)}, job_.prefix());
+    run_steps(Phase::install, {context_->placeholders().expand_all(step)}, job_.prefix());
     make_directories_writable(job_.prefix());
   }
   keep_logs(commands.directory);
@@ -145,20 +133,20 @@ void Builder::run_steps(Phase phase, const Steps& steps, const fs::path& directo
   for (const Strings& argv : steps) {
     hooks_.enter_phase(phase);
     std::string configure_output;
-    const auto hear = [&](std::string_view bytes) {
+    const auto receive = [&](std::string_view bytes) {
       log_.add_output(bytes);
       if (phase == Phase::configure) configure_output += bytes;
     };
     const bool parallel = phase != Phase::configure && phase != Phase::patch;
     const BuildStep step{phase, argv, parallel, [&](const std::stop_token& stop) {
-                           return workshop_->run({directory, parallel, argv}, hear, stop);
+                           return context_->run({directory, parallel, argv}, receive, stop);
                          }};
     log_.begin_command(phase, argv);
     const Outcome outcome = hooks_.execute(step);
     log_.end_command();
     if (phase == Phase::configure) write_file(stage_.configure_output(), configure_output);
     if (outcome.ok()) continue;
-    workshop_->write_entrance(directory);
+    context_->write_shell_script(directory);
     throw step_failure(step, outcome);
   }
 }
@@ -168,7 +156,7 @@ Error Builder::step_failure(const BuildStep& step, const Outcome& outcome) const
                                     name_of(step.phase), fs::path(step.argv[0]).filename().string(), outcome.status);
   for (const std::string& line : log_.excerpt().lines()) message += "\n  | " + line;
   message += "\n  the whole log:        " + log_.path().string();
-  message += "\n  a shell in the build: " + shell_quote(stage_.entrance().string());
+  message += "\n  a shell in the build: " + shell_quote(stage_.shell_script().string());
   const std::string& advice = log_.excerpt().advice();
   return failure("{}", message)
       .with_hint(advice.empty() ? "the same command goes on from where this one stopped" : advice);

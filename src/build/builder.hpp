@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/json.hpp"
+#include "build/build_context.hpp"
 #include "build/log.hpp"
-#include "build/workshop.hpp"
 #include "source/source_cache.hpp"
 
 namespace cairn {
@@ -48,7 +48,7 @@ class Builder {
   Stage stage_;
   BuildLog& log_;
   BuildHooks hooks_;
-  std::optional<Workshop> workshop_;
+  std::optional<BuildContext> context_;
 };
 
 /// Where a prefix keeps what its configure step wrote, for audits and for `impact`.

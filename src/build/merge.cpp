@@ -72,13 +72,13 @@ class Contribution {
 
  private:
   /// What holds for a directory holds for all under it.
-  struct Treatment {
+  struct Selection {
     bool selected = false;
     bool copied = false;
     bool whole = false;
   };
 
-  void add_directory(const std::string& directory, Treatment inherited) {
+  void add_directory(const std::string& directory, Selection inherited) {
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(prefix_ / directory, error)) {
       const std::string path = tree_path(directory, entry.path().filename());
@@ -93,22 +93,22 @@ class Contribution {
     }
   }
 
-  void add_entry(const fs::directory_entry& entry, const std::string& path, Treatment treatment) {
+  void add_entry(const fs::directory_entry& entry, const std::string& path, Selection selection) {
     std::error_code dangling;
     if (!entry.is_directory(dangling)) {
-      if (treatment.selected) place(path, treatment.copied && !dangling ? MergedKind::copy : MergedKind::link);
-    } else if (entry.is_symlink() ? is_named_inside(path) : must_be_entered(path, treatment)) {
-      add_directory(path, treatment);
-    } else if (treatment.selected) {
+      if (selection.selected) place(path, selection.copied && !dangling ? MergedKind::copy : MergedKind::link);
+    } else if (entry.is_symlink() ? is_named_inside(path) : must_be_entered(path, selection)) {
+      add_directory(path, selection);
+    } else if (selection.selected) {
       place(path, MergedKind::folded);
     }
   }
 
-  bool must_be_entered(const std::string& path, Treatment treatment) const {
-    if (!treatment.selected) return may_match_under(only_, path);
+  bool must_be_entered(const std::string& path, Selection selection) const {
+    if (!selection.selected) return may_match_under(only_, path);
     const bool shared_top =
         external_ && !contains(tree_path(into_, path), "/") && !any_glob_matches(rules_.whole, path);
-    return !treatment.whole || treatment.copied || shared_top || may_match_under(rules_.copy, path) ||
+    return !selection.whole || selection.copied || shared_top || may_match_under(rules_.copy, path) ||
            may_match_under(rules_.omit, path);
   }
 
@@ -178,8 +178,7 @@ void merge_into_prefix(const Plan& plan, const Node& node, const Prefixes& prefi
   // The plan's GPU targets are not in the package's hash, so they must not reach its files.
   Plan hashed = plan.rooted_at(node);
   hashed.gpu_targets = node.gpu_targets;
-  Nodes members = hashed.runtime_dependencies(node);
-  members.push_back(&node);
+  Nodes members = hashed.runtime_closure(node);
   const fs::path& prefix = prefixes.at(node.name);
   lay_out({hashed, prefixes, members, prefix}).write(prefix, prefix);
 }

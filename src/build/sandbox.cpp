@@ -49,7 +49,7 @@ Sandbox::Sandbox(const Site& site) {
 }
 
 Strings Sandbox::prefix(const Mounts& mounts) const {
-  if (!seals()) return {};
+  if (!is_active()) return {};
   Strings words = {program_, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL"};
   const auto add = [&](const Strings& more) { words.insert(words.end(), more.begin(), more.end()); };
   if (shares_network_) add({"--share-net"});

@@ -22,11 +22,11 @@ class Sandbox {
   explicit Sandbox(const Site& site);
 
   bool is_installed() const { return !program_.empty(); }
-  bool seals() const { return obstacle_.empty(); }
-  /// Why builds are not sealed.
+  bool is_active() const { return obstacle_.empty(); }
+  /// Why builds are not sandboxed.
   const std::string& obstacle() const { return obstacle_; }
-  /// Whether sealed builds reach the host's network, since it allows them none of their own.
-  bool shares_network() const { return seals() && shares_network_; }
+  /// Whether sandboxed builds reach the host's network, since it allows them none of their own.
+  bool shares_network() const { return is_active() && shares_network_; }
 
   /// The words to put before a command. Its process is the first of a new PID namespace.
   Strings prefix(const Mounts& mounts) const;

@@ -29,7 +29,7 @@ class Stage {
   fs::path temporary() const { return directory_ / "tmp"; }
   fs::path configure_output() const { return control().directory() / "configure.out"; }
   /// A script that opens a shell in the build's environment.
-  fs::path entrance() const { return directory_ / "enter"; }
+  fs::path shell_script() const { return directory_ / "enter"; }
   Control control() const { return {directory_}; }
 
   void mark(Phase phase) const { write_file(marker(phase), ""); }

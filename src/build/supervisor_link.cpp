@@ -38,7 +38,7 @@ Outcome SupervisorLink::run(const StepRequest& request, const OutputListener& on
 
   std::array<char, 1 + longest_step_output> news;
   for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(recv(link_.number(), news.data(), news.size(), 0))) > 0;) {
-    if (news[0] == static_cast<char>(StepNews::output)) {
+    if (news[0] == static_cast<char>(StepMessage::output)) {
       on_output({&news[1], static_cast<size_t>(size) - 1});
       continue;
     }

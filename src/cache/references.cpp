@@ -10,7 +10,7 @@
 #include "binary/elf_file.hpp"
 #include "binary/file_walk.hpp"
 #include "binary/run_path.hpp"
-#include "cache/mentions.hpp"
+#include "cache/path_search.hpp"
 
 namespace cairn {
 namespace {
@@ -75,29 +75,29 @@ class ReferenceSearch {
  private:
   void visit_link(const fs::path& link) {
     const std::string target = fs::read_symlink(link).string();
-    note_mentions(link, find_mentions(target, paths_));
+    note_mentions(link, find_paths(target, paths_));
     note_neighbours(target);
   }
 
   void visit_file(const fs::path& file) {
-    const FileMentions found = find_mentions_in_file(file, paths_);
-    note_mentions(file, found.mentions);
+    const FileMatches found = find_paths_in_file(file, paths_);
+    note_mentions(file, found.matches);
     if (found.text) return;
     for (const std::string& entry : read_run_path(file)) note_neighbours(entry);
     // Python corrects the source's name in a cached module as it loads it.
-    if (found.mentions.empty() || file.extension() == ".pyc") return;
+    if (found.matches.empty() || file.extension() == ".pyc") return;
 
     const DebuggingParts debugging(file);
     std::set<size_t> used;
-    for (const Mention& mention : found.mentions) {
-      if (!debugging.hold(mention.offset)) used.insert(mention.path);
+    for (const PathMatch& match : found.matches) {
+      if (!debugging.hold(match.offset)) used.insert(match.path);
     }
     for (const size_t path : used) found_.absolute[path].compiled_into.push_back(file.lexically_relative(prefix_));
   }
 
-  void note_mentions(const fs::path& file, const std::vector<Mention>& mentions) {
-    if (!mentions.empty()) found_.files.push_back(file.lexically_relative(prefix_));
-    for (const Mention& mention : mentions) mentioned_.insert(paths_[mention.path]);
+  void note_mentions(const fs::path& file, const std::vector<PathMatch>& matches) {
+    if (!matches.empty()) found_.files.push_back(file.lexically_relative(prefix_));
+    for (const PathMatch& match : matches) mentioned_.insert(paths_[match.path]);
   }
 
   void note_neighbours(const std::string& path) {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
-#include "cache/mentions.hpp"
+#include "cache/path_search.hpp"
 
 namespace cairn {
 namespace {
@@ -28,11 +28,11 @@ class Relocation {
 
   void edit_file(const fs::path& path) const {
     const fs::file_time_type modified = fs::last_write_time(path);
-    const FileMentions found = find_mentions_in_file(path, origins_);
+    const FileMatches found = find_paths_in_file(path, origins_);
     if (found.text) {
       write_file(path, replaced(read_file(path)));
     } else {
-      overwrite_mentions(path, found.mentions);
+      overwrite_mentions(path, found.matches);
     }
     fs::last_write_time(path, modified);
   }
@@ -41,21 +41,21 @@ class Relocation {
   std::string replaced(std::string_view text) const {
     std::string result;
     size_t copied = 0;
-    for (const Mention& mention : find_mentions(text, origins_)) {
-      result.append(text.substr(copied, mention.offset - copied)).append(destinations_[mention.path]);
-      copied = mention.offset + origins_[mention.path].size();
+    for (const PathMatch& match : find_paths(text, origins_)) {
+      result.append(text.substr(copied, match.offset - copied)).append(destinations_[match.path]);
+      copied = match.offset + origins_[match.path].size();
     }
     return result.append(text.substr(copied));
   }
 
-  void overwrite_mentions(const fs::path& path, const std::vector<Mention>& mentions) const {
+  void overwrite_mentions(const fs::path& path, const std::vector<PathMatch>& matches) const {
     const Descriptor file = Descriptor::open(path, O_WRONLY);
-    for (const Mention& mention : mentions) {
-      const std::string& destination = destinations_[mention.path];
-      const size_t room = origins_[mention.path].size();
-      // Only a mention that no program uses can lack room here: any other was an obstacle.
+    for (const PathMatch& match : matches) {
+      const std::string& destination = destinations_[match.path];
+      const size_t room = origins_[match.path].size();
+      // Only a match that no program uses can lack room here: any other was an obstacle.
       if (destination.size() > room) continue;
-      lseek(file.number(), static_cast<off_t>(mention.offset), SEEK_SET);
+      lseek(file.number(), static_cast<off_t>(match.offset), SEEK_SET);
       write_all(file, std::string(room - destination.size(), '/') + destination, path);
     }
   }

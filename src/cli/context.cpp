@@ -16,6 +16,10 @@ void print(std::string_view text) {
   }
 }
 
+void Context::print_result(const Json& fields, std::string_view text) const {
+  options_.json ? print_json(fields) : print(text);
+}
+
 void print_json(const Json& fields) {
   Json document = {{"format", 1}};
   document.update(fields);

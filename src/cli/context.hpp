@@ -28,6 +28,8 @@ class Context {
   const Site& site();
   /// Progress and diagnostics, bound for standard error.
   const Report& report() const { return report_; }
+  /// Prints one of the two forms of a result, as `--json` chooses.
+  void print_result(const Json& fields, std::string_view text) const;
 
  private:
   GlobalOptions options_;

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "schedule/agenda.hpp"
-#include "schedule/demand.hpp"
+#include "schedule/build_cost.hpp"
+#include "schedule/ready_queue.hpp"
 
 namespace cairn {
 namespace {
@@ -27,17 +27,17 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
   std::map<std::string, double> seconds;
   for (const Node* node : pending_nodes(plan)) {
     if (node->action != Action::build) continue;
-    const Demand demand = expected_demand(*node, site);
+    const BuildCost expected = expected_cost(*node, site);
     const BuildSystem system = node->instructions.build.system;
-    if (system == BuildSystem::bundle || (system == BuildSystem::merge && demand.cpu_seconds == 0)) continue;
+    if (system == BuildSystem::bundle || (system == BuildSystem::merge && expected.cpu_seconds == 0)) continue;
     ++estimate.builds;
-    if (demand.cpu_seconds == 0) estimate.unmeasured.push_back(node->name);
-    estimate.cpu_seconds += demand.cpu_seconds;
-    estimate.job_memory = std::max({estimate.job_memory, demand.sizes.compile, demand.sizes.link});
-    estimate.stage = std::max(estimate.stage, demand.stage);
-    estimate.installed += demand.installed;
+    if (expected.cpu_seconds == 0) estimate.unmeasured.push_back(node->name);
+    estimate.cpu_seconds += expected.cpu_seconds;
+    estimate.job_memory = std::max({estimate.job_memory, expected.sizes.compile, expected.sizes.link});
+    estimate.stage = std::max(estimate.stage, expected.stage);
+    estimate.installed += expected.installed;
     estimate.inodes += node->instructions.cost.inodes;
-    seconds[node->name] = demand.wall_seconds(demand.jobs_at_once(site));
+    seconds[node->name] = expected.wall_seconds(expected.jobs_at_once(site));
   }
   // The longest chain sets the time, unless the cores cannot get through the work that fast.
   estimate.wall_seconds = std::max(longest_chain_of(plan, seconds), estimate.cpu_seconds / site.jobs);

@@ -5,7 +5,7 @@
 
 #include "base/embedded.hpp"
 #include "plan/description.hpp"
-#include "schedule/demand.hpp"
+#include "schedule/build_cost.hpp"
 #include "store/store.hpp"
 
 namespace cairn {
@@ -33,7 +33,7 @@ std::string build_time_text(Node node, const Store& store, const Site& site) {
     return format_duration(evidence[seconds].get<double>()) + " of CPU, measured";
   }
   node.action = Action::build;
-  const double expected = expected_demand(node, site).cpu_seconds;
+  const double expected = expected_cost(node, site).cpu_seconds;
   return expected > 0 ? "about " + format_duration(expected) + " of CPU" : "not measured";
 }
 

@@ -10,12 +10,11 @@
 #include "base/hash.hpp"
 #include "base/threads.hpp"
 #include "build/tools.hpp"
-#include "cache/binary_cache.hpp"
 #include "cli/context.hpp"
 #include "plan/lock_file.hpp"
-#include "plan/stack_file.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/reach.hpp"
+#include "solve/stack_file.hpp"
 #include "source/tree_hash.hpp"
 #include "store/store.hpp"
 
@@ -159,7 +158,7 @@ std::variant<Plan, Conflict> try_plan(const Request& request, Context& context) 
 
 Plan plan_from(const RequestArguments& arguments, Context& context) {
   Plan plan = unmarked_plan(arguments, context);
-  mark_actions(plan, context.site(), arguments.unsigned_caches ? Signatures::ignored : Signatures::required);
+  mark_actions(plan, context.site(), arguments.signatures());
   return plan;
 }
 

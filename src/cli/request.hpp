@@ -2,8 +2,9 @@
 
 #include <variant>
 
+#include "cache/binary_cache.hpp"
 #include "cli/command.hpp"
-#include "plan/solve.hpp"
+#include "solve/solve.hpp"
 
 namespace cairn {
 
@@ -21,6 +22,7 @@ struct RequestArguments {
 
   /// SPEC..., --lock, --file, --untested, --fresh, --unsigned, --merge-xnack and --source.
   void declare(CLI::App& app);
+  Signatures signatures() const { return unsigned_caches ? Signatures::ignored : Signatures::required; }
 };
 
 /// For commands that solve more than once: the request as given, knowing the store and the host's tools.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "plan/wording.hpp"
 #include "recipe/resolve.hpp"
+#include "solve/wording.hpp"
 #include "target/cpu_target.hpp"
 
 namespace cairn {
@@ -36,8 +36,8 @@ std::string word_rule(const std::string& statement, const Spec& when, const std:
 
 class Adjuster {
  public:
-  Adjuster(Outlook& outlook, Node& node, const Recipe& recipe)
-      : outlook_(outlook), old_(outlook.before.at(node.name)), node_(node), recipe_(recipe) {}
+  Adjuster(PlanChange& plans, Node& node, const Recipe& recipe)
+      : plans_(plans), old_(plans.before.at(node.name)), node_(node), recipe_(recipe) {}
 
   Adjustment run() {
     Adjustment result;
@@ -56,8 +56,8 @@ class Adjuster {
   }
 
  private:
-  bool holds(const Spec& condition) const { return condition_holds(outlook_.after, node_, condition); }
-  bool held(const Spec& condition) const { return condition_holds(outlook_.before, old_, condition); }
+  bool holds(const Spec& condition) const { return condition_holds(plans_.after, node_, condition); }
+  bool held(const Spec& condition) const { return condition_holds(plans_.before, old_, condition); }
 
   bool drop_an_unavailable_feature() {
     for (const VariantRule& variant : recipe_.variants) {
@@ -100,15 +100,14 @@ class Adjuster {
   }
 
   void add_broken_dependencies(const Edge& edge, std::vector<BrokenRule>& broken) const {
-    const Node& was = outlook_.before.at(edge.name);
-    const Node& is = outlook_.after.at(edge.name);
-    const bool gone = outlook_.gone.contains(edge.name);
+    const Node& was = plans_.before.at(edge.name);
+    const Node& is = plans_.after.at(edge.name);
+    const bool gone = plans_.gone.contains(edge.name);
     const size_t earlier = broken.size();
     for (const DependencyRule& rule : recipe_.dependencies) {
       if (!edge_serves(edge, rule) || !holds(rule.when)) continue;
       const std::string text = "it depends on " + rule.spec.str();
-      if (gone ||
-          (condition_holds(outlook_.before, was, rule.spec) && !condition_holds(outlook_.after, is, rule.spec))) {
+      if (gone || (condition_holds(plans_.before, was, rule.spec) && !condition_holds(plans_.after, is, rule.spec))) {
         broken.push_back({word_rule(text, rule.when, rule.reason, rule.place), rule.when.root.variants});
       }
       for (const std::string& name : rule.forward) {
@@ -148,7 +147,7 @@ class Adjuster {
     return false;
   }
 
-  const Outlook& outlook_;
+  const PlanChange& plans_;
   const Node& old_;
   Node& node_;
   const Recipe& recipe_;
@@ -157,8 +156,8 @@ class Adjuster {
 
 }  // namespace
 
-Adjustment adjust_to_change(Outlook& outlook, Node& node, const Recipe& recipe) {
-  return Adjuster(outlook, node, recipe).run();
+Adjustment adjust_to_change(PlanChange& plans, Node& node, const Recipe& recipe) {
+  return Adjuster(plans, node, recipe).run();
 }
 
 }  // namespace cairn

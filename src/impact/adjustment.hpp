@@ -9,7 +9,7 @@
 namespace cairn {
 
 /// A plan, and what becomes of it. Both list the same packages, in the same order.
-struct Outlook {
+struct PlanChange {
   const Plan& before;
   Plan after;
   std::set<std::string> gone;  ///< Removed, or impossible to build.
@@ -20,9 +20,9 @@ struct Adjustment {
   Strings reasons;  ///< Each rule that stood in the way, with its place.
 };
 
-/// Brings a package of `outlook.after` back in line with its recipe once it, or something under it, has changed. Where
+/// Brings a package of `plans.after` back in line with its recipe once it, or something under it, has changed. Where
 /// a rule no longer holds, it gives up a feature that brought the rule into play. The solver would only report the
 /// conflict, or undo the change by choosing differently elsewhere.
-Adjustment adjust_to_change(Outlook& outlook, Node& node, const Recipe& recipe);
+Adjustment adjust_to_change(PlanChange& plans, Node& node, const Recipe& recipe);
 
 }  // namespace cairn

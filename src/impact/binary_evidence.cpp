@@ -18,14 +18,10 @@ struct LibraryUse {
   std::set<std::string> lost_symbols;
 };
 
-class BinaryStudy {
+class BinaryAnalysis {
  public:
-  BinaryStudy(ImpactItem& item, const Outlook& outlook, const Shrinkages& shrinkages, InstalledFiles& files)
-      : item_(item),
-        outlook_(outlook),
-        shrinkages_(shrinkages),
-        files_(files),
-        leaving_(leaving_run(outlook, item.name)) {}
+  BinaryAnalysis(ImpactItem& item, const PlanChange& plans, const LossesByPackage& losses, InstalledFiles& files)
+      : item_(item), plans_(plans), losses_(losses), files_(files), leaving_(leaving_run(plans, item.name)) {}
 
   BinaryUse run() {
     const std::vector<InstalledBinary>& binaries = files_.binaries_in(files_.prefix_of(item_.name));
@@ -41,7 +37,7 @@ class BinaryStudy {
       item_.measured(Evidence::Level::run, fmt::format("{} reaches it only indirectly: {}", library, chain));
     }
     report_plug_ins(item_.name);
-    for (const Node* node : outlook_.before.runtime_dependencies(outlook_.before.at(item_.name))) {
+    for (const Node* node : plans_.before.runtime_dependencies(plans_.before.at(item_.name))) {
       if (use_.may_use(node->name)) report_plug_ins(node->name);
     }
     return use_;
@@ -64,7 +60,7 @@ class BinaryStudy {
       });
       const std::string owner = files_.owner_of(step.object->file);
       use_.loaded.insert(owner);
-      if (owner == item_.name || (!leaving_.contains(owner) && !shrinkages_.contains(owner))) continue;
+      if (owner == item_.name || (!leaving_.contains(owner) && !losses_.contains(owner))) continue;
       if (step.requester == 0 || !bound.empty()) {
         fails |= note_use(binary, step, owner, bound);
       } else if (leaving_.contains(owner) && !leaving_.contains(owner_of_requester(binary, step))) {
@@ -72,7 +68,7 @@ class BinaryStudy {
       }
     }
     // A package that gives up a feature is built differently, so what it needs today does not condemn it.
-    if (!fails || shrinkages_.contains(item_.name)) return;
+    if (!fails || losses_.contains(item_.name)) return;
     item_.worsen(binary.plug_in ? Verdict::loses_feature : Verdict::breaks);
     if (binary.plug_in) item_.lost.push_back(fmt::format("the plug-in {} ({})", binary.name, item_.name));
   }
@@ -87,10 +83,10 @@ class BinaryStudy {
     use.owner = owner;
     use.users.insert(binary.name);
     use.symbols.insert(bound.begin(), bound.end());
-    use.library_goes = leaving_.contains(owner) || shrinkages_.at(owner).loses_file(step.object->file);
+    use.library_goes = leaving_.contains(owner) || losses_.at(owner).loses_file(step.object->file);
     bool fails = use.library_goes;
     for (const std::string& symbol : bound) {
-      if (use.library_goes || !shrinkages_.at(owner).loses_symbol(step.object->file, symbol)) continue;
+      if (use.library_goes || !losses_.at(owner).loses_symbol(step.object->file, symbol)) continue;
       use.lost_symbols.insert(symbol);
       fails = true;
     }
@@ -112,10 +108,10 @@ class BinaryStudy {
     const std::string imports = use.symbols.empty() ? "nothing" : few_of(use.symbols);
     item_.measured(level,
                    fmt::format("{} of {} is linked by {}, for {}", library, use.owner, few_of(use.users), imports));
-    const bool measured = !leaving_.contains(use.owner) && shrinkages_.at(use.owner).measured();
+    const bool measured = !leaving_.contains(use.owner) && losses_.at(use.owner).measured();
     const auto say = [&](const std::string& text) { item_.evidence.push_back({level, measured, text}); };
     if (use.library_goes) {
-      if (!shrinkages_.contains(item_.name)) say(library + " will not be there");
+      if (!losses_.contains(item_.name)) say(library + " will not be there");
     } else if (!use.lost_symbols.empty()) {
       say(fmt::format("{} will not export {}", use.owner, few_of(use.lost_symbols)));
     } else if (!use.symbols.empty()) {
@@ -127,11 +123,11 @@ class BinaryStudy {
   }
 
   void report_plug_ins(const std::string& package) {
-    const auto shrinkage = shrinkages_.find(package);
-    if (shrinkage == shrinkages_.end()) return;
-    const PackageNames leaving = leaving_run(outlook_, package);
+    const auto lost = losses_.find(package);
+    if (lost == losses_.end()) return;
+    const PackageNames leaving = leaving_run(plans_, package);
     for (const InstalledBinary& binary : files_.binaries_in(files_.prefix_of(package))) {
-      if (!binary.plug_in || !shrinkage->second.loses_file(binary.file)) continue;
+      if (!binary.plug_in || !lost->second.loses_file(binary.file)) continue;
       std::set<std::string> libraries;
       for (const LoadStep& step : binary.steps) {
         if (step.requester != 0 || step.object == nullptr) continue;
@@ -139,7 +135,7 @@ class BinaryStudy {
       }
       const std::string plug_in = fmt::format("{}'s plug-in {}", package, binary.name);
       if (libraries.empty()) {
-        item_.evidence.push_back({Evidence::Level::run, shrinkage->second.measured(), plug_in + " will not be there"});
+        item_.evidence.push_back({Evidence::Level::run, lost->second.measured(), plug_in + " will not be there"});
       } else {
         item_.measured(Evidence::Level::run, fmt::format("{} reaches it through {}", join(libraries, ", "), plug_in));
       }
@@ -147,8 +143,8 @@ class BinaryStudy {
   }
 
   ImpactItem& item_;
-  const Outlook& outlook_;
-  const Shrinkages& shrinkages_;
+  const PlanChange& plans_;
+  const LossesByPackage& losses_;
   InstalledFiles& files_;
   PackageNames leaving_;
   BinaryUse use_;
@@ -158,9 +154,9 @@ class BinaryStudy {
 
 }  // namespace
 
-BinaryUse add_binary_evidence(ImpactItem& item, const Outlook& outlook, const Shrinkages& shrinkages,
+BinaryUse add_binary_evidence(ImpactItem& item, const PlanChange& plans, const LossesByPackage& losses,
                               InstalledFiles& files) {
-  return BinaryStudy(item, outlook, shrinkages, files).run();
+  return BinaryAnalysis(item, plans, losses, files).run();
 }
 
 }  // namespace cairn

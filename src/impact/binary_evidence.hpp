@@ -4,12 +4,12 @@
 #include <string>
 
 #include "impact/impact.hpp"
-#include "impact/shrinkage.hpp"
+#include "impact/lost_files.hpp"
 
 namespace cairn {
 
 /// By package, for those whose version or variants change.
-using Shrinkages = std::map<std::string, Shrinkage>;
+using LossesByPackage = std::map<std::string, LostFiles>;
 
 /// What a package's programs and libraries were seen to use.
 struct BinaryUse {
@@ -21,7 +21,7 @@ struct BinaryUse {
 
 /// Adds the link-time and run-time evidence in the item's installed files, and worsens the verdict if one of them
 /// needs a library or symbol that goes.
-BinaryUse add_binary_evidence(ImpactItem& item, const Outlook& outlook, const Shrinkages& shrinkages,
+BinaryUse add_binary_evidence(ImpactItem& item, const PlanChange& plans, const LossesByPackage& losses,
                               InstalledFiles& files);
 
 }  // namespace cairn

@@ -43,9 +43,9 @@ Strings included_by_headers(const fs::path& prefix, const StringMap& offers) {
 
 }  // namespace
 
-void add_build_evidence(ImpactItem& item, const Outlook& outlook, const InstalledFiles& files) {
+void add_build_evidence(ImpactItem& item, const PlanChange& plans, const InstalledFiles& files) {
   constexpr auto level = Evidence::Level::build;
-  const PackageNames leaving = leaving_build(outlook, item.name);
+  const PackageNames leaving = leaving_build(plans, item.name);
   if (leaving.empty()) return item.inferred(level, "nothing leaves its build environment");
   item.inferred(level, "its build environment loses " + join(leaving, ", "));
   const fs::path prefix = files.prefix_of(item.name);

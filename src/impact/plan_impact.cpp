@@ -6,8 +6,8 @@
 #include "impact/binary_evidence.hpp"
 #include "impact/build_evidence.hpp"
 #include "impact/dead_features.hpp"
-#include "plan/solve.hpp"
 #include "recipe/catalog.hpp"
+#include "solve/solve.hpp"
 
 namespace cairn {
 namespace {
@@ -52,20 +52,20 @@ class Assessment {
         site_(site),
         catalog_(site.repositories),
         store_(site),
-        outlook_{plan, plan},
+        plans_{plan, plan},
         files_(plan, store_) {}
 
   Impact run() {
-    Impact impact{.target = outlook_.before.at(outlook_.before.roots.at(0)).target};
-    for (Node& node : outlook_.after.nodes) {
-      const Node& old = outlook_.before.at(node.name);
+    Impact impact{.target = plans_.before.at(plans_.before.roots.at(0)).target};
+    for (Node& node : plans_.after.nodes) {
+      const Node& old = plans_.before.at(node.name);
       ImpactItem item{.name = node.name};
       const bool changed = apply_changes(node, item);
       const bool above = std::ranges::any_of(old.edges, [&](const Edge& edge) { return touched_.contains(edge.name); });
       if (changed || above) {
         assess(old, node, item);
         touched_[node.name] = item;
-      } else if (std::ranges::count(outlook_.before.roots, node.name) > 0 || is_named(old)) {
+      } else if (std::ranges::count(plans_.before.roots, node.name) > 0 || is_named(old)) {
         item.inferred(Evidence::Level::build, "neither it nor anything under it changes");
       } else {
         continue;
@@ -80,15 +80,15 @@ class Assessment {
 
  private:
   bool is_named(const Node& old) const {
-    return std::ranges::any_of(changes_, [&](const Change& change) { return change.concerns(outlook_.before, old); });
+    return std::ranges::any_of(changes_, [&](const Change& change) { return change.concerns(plans_.before, old); });
   }
 
   /// Whether the package itself is now different.
   bool apply_changes(Node& node, ImpactItem& item) {
-    const Node& old = outlook_.before.at(node.name);
+    const Node& old = plans_.before.at(node.name);
     std::string gpu_targets;
     for (const Change& change : changes_) {
-      if (!change.concerns(outlook_.before, old)) continue;
+      if (!change.concerns(plans_.before, old)) continue;
       if (change.removal) {
         condemn(item, "it is removed");
         return true;
@@ -109,10 +109,10 @@ class Assessment {
     Spec spec{.root = difference_between(old, node), .place = {"--change"}};
     spec.root.versions = VersionSet::exactly(node.version);
     spec.root.target = node.target;
-    const GpuTargets& present = node.gpu_targets.empty() ? outlook_.before.gpu_targets : node.gpu_targets;
+    const GpuTargets& present = node.gpu_targets.empty() ? plans_.before.gpu_targets : node.gpu_targets;
     spec.root.amdgpu_target = gpu_targets.empty() ? format_gpu_targets(present) : gpu_targets;
     // New targets must suit the device compiler that the plan has, not some other release.
-    for (const Node* under : outlook_.after.all_dependencies(node)) {
+    for (const Node* under : plans_.after.all_dependencies(node)) {
       if (gpu_targets.empty() || !under->instructions.gpu.llvm) continue;
       spec.dependencies.push_back({.name = under->name, .versions = VersionSet::exactly(under->version)});
     }
@@ -135,21 +135,21 @@ class Assessment {
     if (item.verdict != Verdict::breaks) {
       adjust(old, node, item);
       if (node.version != old.version || node.variants != old.variants) {
-        shrinkages_.try_emplace(node.name, outlook_, node.name, files_);
+        losses_.try_emplace(node.name, plans_, node.name, files_);
       }
-      add_build_evidence(item, outlook_, files_);
-      inherit(node, item, add_binary_evidence(item, outlook_, shrinkages_, files_));
+      add_build_evidence(item, plans_, files_);
+      inherit(node, item, add_binary_evidence(item, plans_, losses_, files_));
     }
     if (!item.lost.empty()) item.worsen(Verdict::loses_feature);
     item.rebuild = node.action != Action::external && item.verdict != Verdict::breaks;
     if (item.verdict != Verdict::breaks) return;
     item.lost.clear();
-    outlook_.gone.insert(node.name);
+    plans_.gone.insert(node.name);
   }
 
   void adjust(const Node& old, Node& node, ImpactItem& item) {
     const Node asked = node;
-    const Adjustment adjustment = adjust_to_change(outlook_, node, catalog_.at(node.name));
+    const Adjustment adjustment = adjust_to_change(plans_, node, catalog_.at(node.name));
     for (const std::string& reason : adjustment.reasons) item.inferred(Evidence::Level::build, reason);
     if (!adjustment.possible) {
       item.worsen(Verdict::breaks);
@@ -165,7 +165,7 @@ class Assessment {
     const bool installed = !files_.prefix_of(node.name).empty();
     for (const Edge& edge : node.edges) {
       const auto under = touched_.find(edge.name);
-      if (under == touched_.end() || outlook_.gone.contains(edge.name)) continue;
+      if (under == touched_.end() || plans_.gone.contains(edge.name)) continue;
       if (edge.kind == Edge::Kind::build) {
         item.inferred(Evidence::Level::run, fmt::format("it needs {} only to build", edge.name));
       } else if (edge.kind == Edge::Kind::link && !may_use(use, edge.name)) {
@@ -180,7 +180,7 @@ class Assessment {
         }
       }
     }
-    if (const PackageNames leaving = leaving_run(outlook_, node.name); !installed && !leaving.empty()) {
+    if (const PackageNames leaving = leaving_run(plans_, node.name); !installed && !leaving.empty()) {
       item.inferred(Evidence::Level::run, "it no longer runs with " + join(leaving, ", "));
     }
   }
@@ -200,8 +200,7 @@ class Assessment {
     for (const ImpactItem& item : items) {
       const fs::path prefix = files_.prefix_of(item.name);
       if (prefix.empty()) continue;
-      for (DeadFeature& feature :
-           dead_features_of(outlook_.before.at(item.name), BuildLogs(kept_logs(prefix)), topics)) {
+      for (DeadFeature& feature : dead_features_of(plans_.before.at(item.name), BuildLogs(kept_logs(prefix)), topics)) {
         dead.push_back(std::move(feature));
       }
     }
@@ -212,9 +211,9 @@ class Assessment {
   const Site& site_;
   Catalog catalog_;
   Store store_;
-  Outlook outlook_;
+  PlanChange plans_;
   InstalledFiles files_;
-  Shrinkages shrinkages_;
+  LossesByPackage losses_;
   std::map<std::string, ImpactItem> touched_;
 };
 

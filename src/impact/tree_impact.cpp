@@ -35,9 +35,9 @@ std::string chain_text(const std::string& first, const std::vector<LoadStep>& st
   return text;
 }
 
-class TreeStudy {
+class TreeAnalysis {
  public:
-  TreeStudy(const fs::path& top, const Strings& sonames)
+  TreeAnalysis(const fs::path& top, const Strings& sonames)
       : top_(top), real_top_(real_path(top)), sonames_(sonames), loader_(survey()) {}
 
   Impact run() {
@@ -169,7 +169,7 @@ class TreeStudy {
 
 Impact tree_impact(const fs::path& top, const Strings& sonames) {
   require_file_or_directory(top);
-  return TreeStudy(top, sonames).run();
+  return TreeAnalysis(top, sonames).run();
 }
 
 }  // namespace cairn

@@ -58,8 +58,7 @@ bool is_covered(const std::string& name, const Node& node) {
 }
 
 void record_merged_rules(Strings& record, const Plan& plan, const Node& node) {
-  Nodes merged = plan.runtime_dependencies(node);
-  merged.push_back(&node);
+  Nodes merged = plan.runtime_closure(node);
   std::ranges::sort(merged, {}, &Node::name);
   for (const Node* part : merged) {
     record_members(record, instructions_to_json({.stack = part->instructions.stack}), "merges." + part->name + ".");

@@ -9,8 +9,7 @@ Placeholders::Placeholders(const Plan& plan, const Node& node, const Prefixes& p
     if (const auto prefix = prefixes.find(package.name); prefix != prefixes.end()) set(name, prefix->second.string());
     set("version:" + name, package.version.str());
   };
-  Nodes visible = plan.all_dependencies(node);
-  visible.push_back(&node);
+  const Nodes visible = plan.closure({node.name}, true);
   for (const Node* package : visible) {
     know(package->name, *package);
     for (const Edge& edge : package->edges) {

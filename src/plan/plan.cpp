@@ -6,20 +6,6 @@
 namespace cairn {
 namespace {
 
-/// The nodes named in `names` and all that they reach, with or without build edges.
-Nodes closure_of(const Plan& plan, std::set<std::string> names, bool through_build_edges) {
-  Nodes found;
-  for (auto node = plan.nodes.rbegin(); node != plan.nodes.rend(); ++node) {
-    if (!names.contains(node->name)) continue;
-    found.push_back(&*node);
-    for (const Edge& edge : node->edges) {
-      if (through_build_edges || edge.kind != Edge::Kind::build) names.insert(edge.name);
-    }
-  }
-  std::ranges::reverse(found);
-  return found;
-}
-
 std::set<std::string> edges_except(const Node& node, std::optional<Edge::Kind> left_out) {
   std::set<std::string> names;
   for (const Edge& edge : node.edges) {
@@ -46,22 +32,30 @@ const Node& Plan::at(const std::string& name) const {
   throw failure("the plan has no package '{}'", name).with_hint(suggestion(name, names));
 }
 
+Nodes Plan::closure(std::set<std::string> names, bool through_build_edges) const {
+  Nodes found;
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!names.contains(node->name)) continue;
+    found.push_back(&*node);
+    for (const Edge& edge : node->edges) {
+      if (through_build_edges || edge.kind != Edge::Kind::build) names.insert(edge.name);
+    }
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
 Nodes Plan::runtime_dependencies(const Node& node) const {
-  return closure_of(*this, edges_except(node, Edge::Kind::build), false);
+  return closure(edges_except(node, Edge::Kind::build), false);
 }
 
-Nodes Plan::all_dependencies(const Node& node) const {
-  return closure_of(*this, edges_except(node, std::nullopt), true);
-}
+Nodes Plan::all_dependencies(const Node& node) const { return closure(edges_except(node, std::nullopt), true); }
 
-Nodes Plan::build_inputs(const Node& node) const {
-  return closure_of(*this, edges_except(node, Edge::Kind::run), false);
-}
+Nodes Plan::build_inputs(const Node& node) const { return closure(edges_except(node, Edge::Kind::run), false); }
 
 Plan Plan::rooted_at(const Node& node) const {
   Plan part{.roots = {node.name}, .gpu_targets = gpu_targets, .format = format};
-  for (const Node* dependency : all_dependencies(node)) part.nodes.push_back(*dependency);
-  part.nodes.push_back(node);
+  for (const Node* dependency : closure({node.name}, true)) part.nodes.push_back(*dependency);
   return part;
 }
 

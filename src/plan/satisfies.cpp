@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "plan/plan.hpp"
-#include "plan/policy.hpp"
+#include "site/policy.hpp"
 
 namespace cairn {
 namespace {
@@ -53,8 +53,7 @@ bool fits_description(const Plan& plan, const Node& node, const PackageSpec& spe
   for (const auto& [name, value] : spec.flags) {
     if (value != (node.flags.contains(name) ? node.flags.at(name) : "")) return false;
   }
-  Nodes packages = plan.all_dependencies(node);
-  packages.push_back(&node);
+  const Nodes packages = plan.closure({node.name}, true);
   return has_propagated(packages, spec.propagated) && has_gpu_targets(packages, spec.amdgpu_target);
 }
 

@@ -46,31 +46,31 @@ JobPool::Member::Member(JobPool& pool, Slots::Claim claim, JobSizes sizes,
   const std::scoped_lock lock(pool_.mutex_);
   id_ = pool_.next_id_++;
   pool_.members_[id_] = this;
-  queue(claim_.crowd);
+  queue(claim_.pool_limit);
 }
 
 JobPool::Member::~Member() {
   const std::scoped_lock lock(pool_.mutex_);
-  give_up_seat();
+  release_slot();
   pool_.members_.erase(id_);
 }
 
-bool JobPool::Member::wait_for_seat(const std::stop_token& stop) {
+bool JobPool::Member::wait_for_slot(const std::stop_token& stop) {
   std::unique_lock lock(pool_.mutex_);
-  return seat_granted_.wait(lock, stop, [&] { return seated_; }) && !stop.stop_requested();
+  return slot_granted_.wait(lock, stop, [&] { return has_slot_; }) && !stop.stop_requested();
 }
 
-void JobPool::Member::give_up_seat() {
+void JobPool::Member::release_slot() {
   const std::scoped_lock lock(pool_.mutex_);
-  seated_ = false;
+  has_slot_ = false;
   pool_.slots_.leave(id_);
   pool_.wake();
 }
 
-void JobPool::Member::queue(int crowd) {
+void JobPool::Member::queue(int pool_limit) {
   const std::scoped_lock lock(pool_.mutex_);
-  give_up_seat();
-  claim_.crowd = crowd;
+  release_slot();
+  claim_.pool_limit = pool_limit;
   pool_.slots_.join(id_, claim_);
 }
 
@@ -95,7 +95,7 @@ void JobPool::Member::serve(const Control& control, const std::function<void()>&
 void JobPool::Member::stop_serving() {
   const std::scoped_lock lock(pool_.mutex_);
   for (Job& job : pool_.jobs_) {
-    if (job.member == this) hear(job, monotonic_seconds());
+    if (job.member == this) receive(job, monotonic_seconds());
   }
   pool_.jobs_.remove_if([&](const Job& job) { return job.member == this; });
   offers_ = {};
@@ -108,15 +108,15 @@ void JobPool::Member::stop_serving() {
 JobPool::JobPool(int slots, Bytes memory)
     : slots_(slots),
       memory_(memory),
-      bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
-      keeper_([this](const std::stop_token& stop) { keep(stop); }) {}
+      wakeup_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      thread_([this](const std::stop_token& stop) { keep(stop); }) {}
 
 JobPool::~JobPool() {
-  keeper_.request_stop();
+  thread_.request_stop();
   wake();
 }
 
-void JobPool::wake() const { eventfd_write(bell_.number(), 1); }
+void JobPool::wake() const { eventfd_write(wakeup_.number(), 1); }
 
 void JobPool::keep(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
@@ -127,18 +127,18 @@ void JobPool::keep(const std::stop_token& stop) {
     for (const auto& [id, member] : members_) {
       if (!member->gate_) continue;
       serving = true;
-      hear(*member, now);
+      receive(*member, now);
     }
-    jobs_.remove_if([&](Job& job) { return !hear(job, now); });
+    jobs_.remove_if([&](Job& job) { return !receive(job, now); });
     admit_jobs(now);
     if (grant_slots(now)) last_grant = now;
     // Nothing signals that an offer was taken, so it is looked for: eagerly while it is fresh.
-    wait_for_news(lock, !serving ? -1 : now - last_grant < 2 * Slots::patience ? 1 : 20);
+    wait_for_events(lock, !serving ? -1 : now - last_grant < 2 * Slots::patience ? 1 : 20);
   }
 }
 
-void JobPool::wait_for_news(std::unique_lock<std::recursive_mutex>& lock, int timeout_ms) const {
-  std::vector<pollfd> watched = {{bell_.number(), POLLIN, 0}};
+void JobPool::wait_for_events(std::unique_lock<std::recursive_mutex>& lock, int timeout_ms) const {
+  std::vector<pollfd> watched = {{wakeup_.number(), POLLIN, 0}};
   for (const auto& [id, member] : members_) {
     if (member->gate_)
       watched.insert(watched.end(), {{member->returns_.number(), POLLIN, 0}, {member->gate_.number(), POLLIN, 0}});
@@ -147,11 +147,11 @@ void JobPool::wait_for_news(std::unique_lock<std::recursive_mutex>& lock, int ti
   lock.unlock();
   poll(watched.data(), watched.size(), timeout_ms);
   eventfd_t rings = 0;
-  eventfd_read(bell_.number(), &rings);
+  eventfd_read(wakeup_.number(), &rings);
   lock.lock();
 }
 
-void JobPool::hear(Member& member, double now) {
+void JobPool::receive(Member& member, double now) {
   // Returns are read first: the offer that a returned slot came from has then been seen to be taken.
   const int returned = take_tokens(member.returns_);
   if (slots_.has_offer(member.id_) && !holds_tokens(member.offers_)) slots_.offer_taken(member.id_);
@@ -163,7 +163,7 @@ void JobPool::hear(Member& member, double now) {
   }
 }
 
-bool JobPool::hear(Job& job, double now) {
+bool JobPool::receive(Job& job, double now) {
   JobKind kind{};
   JobUsage usage;
   const ssize_t size = job.kind ? recv(job.connection.number(), &usage, sizeof usage, 0)
@@ -198,9 +198,9 @@ bool JobPool::grant_slots(double now) {
   bool granted = false;
   while (const std::optional<Slots::Grant> grant = slots_.grant(now)) {
     Member& member = *members_.at(grant->id);
-    if (grant->is_seat) {
-      member.seated_ = true;
-      member.seat_granted_.notify_all();
+    if (grant->is_first) {
+      member.has_slot_ = true;
+      member.slot_granted_.notify_all();
     } else {
       granted |= ::write(member.offers_.number(), "+", 1) == 1;
     }

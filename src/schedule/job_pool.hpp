@@ -46,10 +46,10 @@ class JobPool {
     ~Member();
 
     /// False if asked to stop first.
-    bool wait_for_seat(const std::stop_token& stop);
-    void give_up_seat();
-    /// Queues again, to run while the whole pool has at most `crowd` jobs.
-    void queue(int crowd);
+    bool wait_for_slot(const std::stop_token& stop);
+    void release_slot();
+    /// Queues again, to run while the whole pool has at most `pool_limit` jobs.
+    void queue(int pool_limit);
 
     /// Serves the makes and compilers that run under `control`, for as long as `work` takes.
     void serve(const Control& control, const std::function<void()>& work);
@@ -63,8 +63,8 @@ class JobPool {
     Slots::Claim claim_;
     JobSizes sizes_;
     std::function<void(const FinishedJob&)> on_job_;
-    bool seated_ = false;
-    std::condition_variable_any seat_granted_;
+    bool has_slot_ = false;
+    std::condition_variable_any slot_granted_;
     Descriptor offers_;
     Descriptor returns_;
     Descriptor gate_;
@@ -86,11 +86,11 @@ class JobPool {
   };
 
   void keep(const std::stop_token& stop);
-  void wait_for_news(std::unique_lock<std::recursive_mutex>& lock, int timeout_ms) const;
+  void wait_for_events(std::unique_lock<std::recursive_mutex>& lock, int timeout_ms) const;
   void wake() const;
-  void hear(Member& member, double now);
+  void receive(Member& member, double now);
   /// False once the job is over.
-  static bool hear(Job& job, double now);
+  static bool receive(Job& job, double now);
   void admit_jobs(double now);
   bool grant_slots(double now);
 
@@ -100,8 +100,8 @@ class JobPool {
   Slots::Id next_id_ = 0;
   std::map<Slots::Id, Member*> members_;
   std::list<Job> jobs_;
-  Descriptor bell_;
-  std::jthread keeper_;
+  Descriptor wakeup_;
+  std::jthread thread_;
 };
 
 }  // namespace cairn

@@ -23,14 +23,14 @@ std::optional<Slots::Grant> Slots::grant(double now) {
   std::pair<const Id, Holder>* best = nullptr;
   for (auto& entry : holders_) {
     const Holder& holder = entry.second;
-    capacity = std::min(capacity, holder.claim.crowd);
+    capacity = std::min(capacity, holder.claim.pool_limit);
     held += holder.held;
     if (holder.may_want(now) && (!best || holder.claim.priority > best->second.claim.priority)) best = &entry;
   }
   if (!best || held >= capacity) return std::nullopt;
-  const bool is_seat = best->second.held++ == 0;
-  if (!is_seat) best->second.offered_at = now;
-  return Grant{best->first, is_seat};
+  const bool is_first = best->second.held++ == 0;
+  if (!is_first) best->second.offered_at = now;
+  return Grant{best->first, is_first};
 }
 
 void Slots::offer_taken(Id id) { holders_.at(id).offered_at.reset(); }

@@ -16,13 +16,13 @@ class Slots {
 
   struct Claim {
     double priority = 0;
-    int limit = std::numeric_limits<int>::max();  ///< The most slots that it may hold.
-    int crowd = std::numeric_limits<int>::max();  ///< The most slots that all together may hold while it is here.
+    int limit = std::numeric_limits<int>::max();       ///< The most slots that it may hold.
+    int pool_limit = std::numeric_limits<int>::max();  ///< The most slots that all together may hold while it is here.
   };
 
   struct Grant {
     Id id = 0;
-    bool is_seat = false;
+    bool is_first = false;
   };
 
   /// How long an offer stands at least, and how long one who let it lie is passed over, in seconds.

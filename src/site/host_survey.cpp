@@ -140,8 +140,8 @@ Observation observe_or_diagnose(const std::string& topic, const std::function<st
 }
 
 Observations survey_hardware(const Site& site) {
-  const Allowance cores = allowed_cores(site.host.sysfs, site.host.environment);
-  const Allowance memory = allowed_memory(site.host.sysfs, site.host.environment);
+  const ResourceLimit cores = allowed_cores(site.host.sysfs, site.host.environment);
+  const ResourceLimit memory = allowed_memory(site.host.sysfs, site.host.environment);
   Observations observations = {
       {SurveyVerdict::ok, "cpu", site.host.cpu_target},
       {SurveyVerdict::ok, "cores", fmt::format("{}, set by {}", cores.amount, cores.set_by)},

@@ -28,7 +28,7 @@ std::uint64_t count_in(std::string_view text) {
   return count;
 }
 
-void tighten(Allowance& allowance, std::uint64_t limit, const std::string& set_by) {
+void tighten(ResourceLimit& allowance, std::uint64_t limit, const std::string& set_by) {
   if (limit != 0 && limit < allowance.amount) allowance = {limit, set_by};
 }
 
@@ -73,21 +73,21 @@ Paths cgroup_directories(const fs::path& sysfs, const std::string& controller, s
   return directories;
 }
 
-Allowance allowed_cores(const fs::path& sysfs, const Environment& environment) {
+ResourceLimit allowed_cores(const fs::path& sysfs, const Environment& environment) {
   // One set holds 1024 processors, and the call fails on a machine that has more.
   std::array<cpu_set_t, 16> affinity{};
   sched_getaffinity(0, sizeof affinity, affinity.data());
-  Allowance cores{static_cast<std::uint64_t>(std::max(1, CPU_COUNT_S(sizeof affinity, affinity.data()))),
-                  "the CPU affinity"};
+  ResourceLimit cores{static_cast<std::uint64_t>(std::max(1, CPU_COUNT_S(sizeof affinity, affinity.data()))),
+                      "the CPU affinity"};
   for (const fs::path& cgroup : own_cgroups(sysfs, "cpu")) tighten(cores, cgroup_cores(cgroup), cgroup);
   const std::string variable = slurm_cores_variable(environment);
   tighten(cores, count_in(value_of(environment, variable)), variable);
   return cores;
 }
 
-Allowance allowed_memory(const fs::path& sysfs, const Environment& environment) {
-  Allowance memory{static_cast<Bytes>(sysconf(_SC_PHYS_PAGES)) * static_cast<Bytes>(sysconf(_SC_PAGESIZE)),
-                   "the machine"};
+ResourceLimit allowed_memory(const fs::path& sysfs, const Environment& environment) {
+  ResourceLimit memory{static_cast<Bytes>(sysconf(_SC_PHYS_PAGES)) * static_cast<Bytes>(sysconf(_SC_PAGESIZE)),
+                       "the machine"};
   for (const fs::path& cgroup : own_cgroups(sysfs, "memory")) {
     for (const char* file : {"memory.limit_in_bytes", "memory.max", "memory.high"}) {
       tighten(memory, count_in(kernel_text(cgroup / file)), cgroup / file);

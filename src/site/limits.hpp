@@ -11,15 +11,15 @@
 namespace cairn {
 
 /// An amount that this process may use, and what sets it.
-struct Allowance {
+struct ResourceLimit {
   std::uint64_t amount = 0;
   std::string set_by;
 };
 
 /// The least of the CPU affinity, the cgroups' quotas and Slurm's allocation.
-Allowance allowed_cores(const fs::path& sysfs, const Environment& environment);
+ResourceLimit allowed_cores(const fs::path& sysfs, const Environment& environment);
 /// The least of the machine's memory, the cgroups' limits and Slurm's allocation, in bytes.
-Allowance allowed_memory(const fs::path& sysfs, const Environment& environment);
+ResourceLimit allowed_memory(const fs::path& sysfs, const Environment& environment);
 
 /// Reads a memory budget, and refuses one too small for any compiler: that is a size whose unit was left out.
 Bytes parse_memory(std::string_view text);

@@ -39,7 +39,7 @@ struct Downloader::Sink {
   std::function<void()> clear;
 };
 
-Downloader::Downloader(Environment environment, DownloadPatience patience, std::stop_token stop)
+Downloader::Downloader(Environment environment, DownloadTimeouts patience, std::stop_token stop)
     : environment_(std::move(environment)), patience_(patience), stop_(std::move(stop)) {}
 
 bool Downloader::download(const std::string& location, const fs::path& file, const DownloadProgress& progress) {

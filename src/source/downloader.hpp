@@ -15,7 +15,7 @@
 namespace cairn {
 
 /// A centre's proxy may scan a whole file before it passes on the first byte, and a forge takes minutes to pack LLVM.
-struct DownloadPatience {
+struct DownloadTimeouts {
   std::chrono::milliseconds connect = std::chrono::minutes(1);
   std::chrono::milliseconds stall = std::chrono::minutes(10);          ///< The longest time without a byte.
   std::chrono::milliseconds pause = std::chrono::seconds(1);           ///< Before the first retry; it doubles.
@@ -31,7 +31,7 @@ using DownloadProgress = std::function<void(Bytes done, Bytes total)>;
 class Downloader {
  public:
   /// `environment` names the proxies and the certificates, in curl's variables.
-  explicit Downloader(Environment environment, DownloadPatience patience = {}, std::stop_token stop = {});
+  explicit Downloader(Environment environment, DownloadTimeouts patience = {}, std::stop_token stop = {});
 
   /// False if there is no such file; any other failure is an error. Goes on from what `file` already holds, and leaves
   /// what arrived there even if it fails. The caller verifies the content.
@@ -45,7 +45,7 @@ class Downloader {
   void refuse_if_unreachable(const std::string& url);
 
   Environment environment_;
-  DownloadPatience patience_;
+  DownloadTimeouts patience_;
   std::stop_token stop_;
   std::mutex mutex_;
   std::map<std::string, std::string> unreachable_;  ///< From a host and port to the cause.

@@ -99,17 +99,17 @@ void refuse_if_missing(const std::vector<WantedSource>& wanted, const std::vecto
 }
 
 /// Other roots' caches serve as mirrors do.
-Strings mirrors_and_caches(const Site& site, const fs::path& shelf) {
+Strings mirrors_and_caches(const Site& site, const fs::path& stored) {
   Strings places;
-  if (shelf != site.root / "sources") places.push_back(site.root / "sources");
+  if (stored != site.root / "sources") places.push_back(site.root / "sources");
   for (const fs::path& upstream : site.upstreams) places.push_back(upstream / "sources");
   places.insert(places.end(), site.mirrors.begin(), site.mirrors.end());
   return places;
 }
 
-Paths fetch_to_shelf(const Site& site, const std::vector<WantedSource>& wanted, const fs::path& shelf,
+Paths fetch_to_shelf(const Site& site, const std::vector<WantedSource>& wanted, const fs::path& stored,
                      const Report& report, const std::stop_token& stop) {
-  SourceFetcher fetcher(shelf, mirrors_and_caches(site, shelf), site.offline, client_setting(site, stop), report);
+  SourceFetcher fetcher(stored, mirrors_and_caches(site, stored), site.offline, client_setting(site, stop), report);
   const std::vector<FetchOutcome> outcomes = fetch_in_parallel(fetcher, wanted);
   refuse_if_missing(wanted, outcomes, site.mirrors);
   Paths files;
@@ -163,10 +163,10 @@ void SourceCache::fetch(const Nodes& nodes, const std::stop_token& stop) const {
 }
 
 void SourceCache::expect(const Nodes& nodes) const {
-  const SourceShelf shelf(site_.root / "sources", client_setting(site_));
+  const SourceDirectory stored(site_.root / "sources", client_setting(site_));
   for (const WantedSource& wanted : wanted_sources(nodes)) {
     for (const Source& source : wanted.alternatives) {
-      const std::optional<fs::path> file = shelf.find(source);
+      const std::optional<fs::path> file = stored.find(source);
       if (!file) continue;
       shared_->expect(*file, unpack_options_for(source));
       break;
@@ -187,10 +187,10 @@ const Source* SourceCache::unpack_one(const std::vector<Source>& alternatives, c
     return &alternatives.front();
   }
   const ClientSetting setting = client_setting(site_);
-  const SourceShelf shelf(site_.root / "sources", setting);
+  const SourceDirectory stored(site_.root / "sources", setting);
   for (const Source& source : alternatives) {
-    const std::optional<fs::path> file = shelf.find(source);
-    if (!file || !shelf.is_accepted(source, *file)) continue;
+    const std::optional<fs::path> file = stored.find(source);
+    if (!file || !stored.is_accepted(source, *file)) continue;
     if (source.kind == Source::Kind::git) {
       const TemporaryDirectory exported(site_.stage, "git");
       export_git_pack(setting, *file, source.commit, exported.path() / "files.tar");

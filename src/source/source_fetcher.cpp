@@ -24,7 +24,7 @@ class DraftFile {
 
   const fs::path& path() const { return path_; }
 
-  std::optional<Bytes> keep_above;  ///< A draft that is no longer than this adds nothing to those on the shelf.
+  std::optional<Bytes> keep_above;  ///< A draft that is no longer than this adds nothing to those on the stored.
 
  private:
   fs::path path_;
@@ -75,14 +75,14 @@ void note_failure(FetchOutcome& outcome, const std::string& place, const std::st
 
 }  // namespace
 
-SourceFetcher::SourceFetcher(const fs::path& shelf, Strings mirrors, bool offline, const ClientSetting& setting,
+SourceFetcher::SourceFetcher(const fs::path& stored, Strings mirrors, bool offline, const ClientSetting& setting,
                              Report report)
-    : directory_(shelf),
+    : directory_(stored),
       mirrors_(std::move(mirrors)),
       offline_(offline),
       setting_(setting),
       report_(std::move(report)),
-      shelf_(shelf, setting),
+      stored_(stored, setting),
       downloader_(setting.environment, {}, setting.stop),
       apt_(setting),
       conda_(setting) {}
@@ -116,7 +116,7 @@ FetchOutcome SourceFetcher::fetch(const WantedSource& wanted) {
 std::optional<fs::path> SourceFetcher::shelved(const WantedSource& wanted, bool warn) const {
   for (const Source& source : wanted.alternatives) {
     try {
-      if (auto file = shelf_.find_intact(source)) return file;
+      if (auto file = stored_.find_intact(source)) return file;
     } catch (const Error& error) {
       if (warn)
         report_({Event::Kind::warning, wanted.subject, std::string("cannot use its stored source: ") + error.what()});
@@ -152,10 +152,10 @@ std::optional<fs::path> SourceFetcher::take(const WantedSource& wanted, const Of
 
 std::optional<fs::path> SourceFetcher::download(const std::string& subject, const Source& source,
                                                 const std::string& location, bool resume) {
-  DraftFile draft(shelf_.new_draft(source));
+  DraftFile draft(stored_.new_draft(source));
   const bool remote = !local_path(location);
   // Copied, not taken over: its owner may be alive, on another host.
-  const auto earlier = resume && remote ? shelf_.longest_draft(source) : std::nullopt;
+  const auto earlier = resume && remote ? stored_.longest_draft(source) : std::nullopt;
   const bool resumed = earlier && downloader_.download(*earlier, draft.path());
   std::error_code gone;
   if (remote) draft.keep_above = resumed ? fs::file_size(draft.path(), gone) : 0;
@@ -163,7 +163,7 @@ std::optional<fs::path> SourceFetcher::download(const std::string& subject, cons
   if (!downloader_.download(location, draft.path(), progress_in_mebibytes(report_, subject))) return std::nullopt;
   draft.keep_above.reset();
   try {
-    return shelf_.keep(source, draft.path());
+    return stored_.keep(source, draft.path());
   } catch (const Error&) {
     if (!resumed) throw;
   }
@@ -171,7 +171,7 @@ std::optional<fs::path> SourceFetcher::download(const std::string& subject, cons
 }
 
 fs::path SourceFetcher::ask_client(const Source& source) {
-  const DraftFile draft(shelf_.new_draft(source));
+  const DraftFile draft(stored_.new_draft(source));
   if (source.kind == Source::Kind::git) {
     fetch_git_commit(setting_, source.location, source.commit, draft.path());
   } else if (source.kind == Source::Kind::conda) {
@@ -179,7 +179,7 @@ fs::path SourceFetcher::ask_client(const Source& source) {
   } else {
     apt_.fetch(source, draft.path());
   }
-  return shelf_.keep(source, draft.path());
+  return stored_.keep(source, draft.path());
 }
 
 }  // namespace cairn

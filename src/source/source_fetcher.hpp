@@ -8,7 +8,7 @@
 #include "source/apt_client.hpp"
 #include "source/conda_client.hpp"
 #include "source/downloader.hpp"
-#include "source/source_shelf.hpp"
+#include "source/source_directory.hpp"
 
 namespace cairn {
 
@@ -24,11 +24,11 @@ struct FetchOutcome {
   std::string hint;  ///< From a failure that has a cure of its own, such as a full disk.
 };
 
-/// Puts sources on a shelf: from mirrors if they have them, else from where the recipe says. May be used by several
+/// Puts sources on a stored: from mirrors if they have them, else from where the recipe says. May be used by several
 /// threads at once.
 class SourceFetcher {
  public:
-  SourceFetcher(const fs::path& shelf, Strings mirrors, bool offline, const ClientSetting& setting, Report report);
+  SourceFetcher(const fs::path& stored, Strings mirrors, bool offline, const ClientSetting& setting, Report report);
 
   FetchOutcome fetch(const WantedSource& wanted);
 
@@ -52,7 +52,7 @@ class SourceFetcher {
   bool offline_;
   ClientSetting setting_;
   Report report_;
-  SourceShelf shelf_;
+  SourceDirectory stored_;
   Downloader downloader_;
   AptClient apt_;
   CondaClient conda_;

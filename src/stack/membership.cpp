@@ -33,8 +33,7 @@ std::string rules_fingerprint(const Instructions& all) {
 }  // namespace
 
 Membership membership_of(const Plan& plan, const Node& node) {
-  Nodes needed = plan.runtime_dependencies(node);
-  needed.push_back(&node);
+  Nodes needed = plan.runtime_closure(node);
   std::set<std::string> to_load;
   std::set<std::string> elsewhere;
   Membership membership;

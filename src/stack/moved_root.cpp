@@ -4,7 +4,7 @@
 #include <set>
 
 #include "binary/file_walk.hpp"
-#include "cache/mentions.hpp"
+#include "cache/path_search.hpp"
 #include "stack/current.hpp"
 #include "stack/modules.hpp"
 
@@ -20,8 +20,8 @@ std::optional<fs::path> file_naming(const fs::path& former_root, const Paths& tr
     walk_tree(tree, [&](const fs::directory_entry& entry) {
       if (found) return;
       const bool names_it = entry.is_symlink()
-                                ? !find_mentions(fs::read_symlink(entry).native(), paths).empty()
-                                : entry.is_regular_file() && !find_mentions_in_file(entry, paths).mentions.empty();
+                                ? !find_paths(fs::read_symlink(entry).native(), paths).empty()
+                                : entry.is_regular_file() && !find_paths_in_file(entry, paths).matches.empty();
       if (names_it) found = entry.path();
     });
   }

@@ -168,14 +168,14 @@ Paths Remover::leftovers(const std::set<std::string>& used) const {
 
 void Remover::remove_stack(const Stack& stack) const {
   const std::optional<Stack> current = current_stack_in(store_.root(), stack.name);
-  std::optional<Stack> heir = current && current->hash != stack.hash ? current : predecessor_of(stack);
-  if (!heir) {
+  std::optional<Stack> successor = current && current->hash != stack.hash ? current : predecessor_of(stack);
+  if (!successor) {
     std::vector<Stack> others = stacks_in(store_.root(), stack.name);
     std::erase_if(others, [&](const Stack& other) { return other.hash == stack.hash || other.damaged; });
-    if (!others.empty()) heir = std::ranges::max(others, {}, &Stack::time);
+    if (!others.empty()) successor = std::ranges::max(others, {}, &Stack::time);
   }
-  if (heir && !foreign_pointer(store_.root(), stack.name)) {
-    point_back_at(*heir, stacks_lease_);
+  if (successor && !foreign_pointer(store_.root(), stack.name)) {
+    point_back_at(*successor, stacks_lease_);
   } else {
     point_nowhere(store_.root(), stack.name, stacks_lease_);
   }

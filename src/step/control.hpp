@@ -56,7 +56,7 @@ struct StepRequest {
 };
 
 /// Each answer starts with one of these. Output comes in pieces, and then a `StepEnd`.
-enum class StepNews : char { output = 'o', end = 'e' };
+enum class StepMessage : char { output = 'o', end = 'e' };
 
 constexpr size_t longest_step_output = 16384;
 

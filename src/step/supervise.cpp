@@ -24,7 +24,7 @@
 namespace cairn {
 namespace {
 
-bool send_news(const Descriptor& link, StepNews kind, std::string_view content) {
+bool send_news(const Descriptor& link, StepMessage kind, std::string_view content) {
   const std::string message = static_cast<char>(kind) + std::string(content);
   return send(link.number(), message.data(), message.size(), MSG_NOSIGNAL) >= 0;
 }
@@ -109,7 +109,7 @@ class RunningStep {
     const ssize_t count = ::read(output_.number(), buffer.data(), buffer.size());
     if (count <= 0) {
       output_ = {};
-    } else if (!send_news(link_, StepNews::output, {buffer.data(), static_cast<size_t>(count)})) {
+    } else if (!send_news(link_, StepMessage::output, {buffer.data(), static_cast<size_t>(count)})) {
       begin_stop();
     }
   }
@@ -156,7 +156,7 @@ void supervise(const Descriptor& link, const Environment& environment) {
     RunningStep running(step, link, signals);
     const StepEnd end = running.wait();
     orderly = orderly && running.was_orderly();
-    send_news(link, StepNews::end, {reinterpret_cast<const char*>(&end), sizeof end});
+    send_news(link, StepMessage::end, {reinterpret_cast<const char*>(&end), sizeof end});
   }
   // Here and not in cairn, which may have been killed.
   if (orderly) record_stage_state({value_of(environment, Control::stage_variable)});

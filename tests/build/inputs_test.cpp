@@ -4,7 +4,7 @@
 #include "build/systems.hpp"
 #include "plan/hash.hpp"
 #include "plan/lock_file.hpp"
-#include "plan/planning.hpp"
+#include "solve/planning.hpp"
 
 namespace cairn {
 namespace {

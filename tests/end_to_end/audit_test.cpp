@@ -175,7 +175,7 @@ TEST(AuditOfPackage, RealCMakeCannotIgnoreAFlagOrReachOutside) {
                     {{"CMakeLists.txt",
                       "cmake_minimum_required(VERSION 3.16)\nproject(leaky NONE)\nfind_path(SHMEM_DIR shmem.h PATHS " +
                           decoy.string() + ")\ninstall(FILES CMakeLists.txt DESTINATION share)\n"}});
-  const Result result = workspace.cairn({"install", "leaky", "--config", unsealed_config(workspace)});
+  const Result result = workspace.cairn({"install", "leaky", "--config", no_sandbox_config(workspace)});
   EXPECT_EQ(result.status, 1);
   EXPECT_PRED2(contains, result.err, "-DWITH_RCOM: the build system did not use it [ignored-flag]");
   EXPECT_PRED2(contains, result.err, "SHMEM_DIR: it points at " + decoy.string() + " [cmake-cache]");
@@ -190,7 +190,7 @@ TEST(AuditOfPackage, ABuildWithoutASandboxMayNotReadAForeignFile) {
       "leaky", "[build]\nsystem = 'cmake'\n",
       {{"CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(leaky NONE)\ninclude(" + foreign +
                               " OPTIONAL)\ninstall(FILES CMakeLists.txt DESTINATION share)\n"}});
-  EXPECT_PRED2(contains, workspace.cairn({"install", "leaky", "--config", unsealed_config(workspace)}).err,
+  EXPECT_PRED2(contains, workspace.cairn({"install", "leaky", "--config", no_sandbox_config(workspace)}).err,
                foreign + ": the build read it [undeclared-input]");
   EXPECT_EQ(listed(workspace), Strings());
 }

@@ -30,7 +30,7 @@ class Faults : public testing::Test {
     greeting_package(workspace_, "app", R"(depends = ["base"])", "1.0");
     workspace_.write("repo/app/recipe.toml",
                      read_file(workspace_.path("repo/app/recipe.toml")) + recipe.substr(recipe.find("[[versions]]")));
-    config_ = unsealed_config(workspace_);
+    config_ = no_sandbox_config(workspace_);
   }
 
   Result struck(const Strings& faults, const Strings& arguments) const {
@@ -218,7 +218,7 @@ TEST_F(Faults, AFullDiskOrQuotaGivesAClearErrorAndLosesNothing) {
 }
 
 TEST_F(Faults, AFullRootCanStillBeEmptied) {
-  if (!host_can_seal()) GTEST_SKIP() << "needs bubblewrap for a small file system";
+  if (!host_has_sandbox()) GTEST_SKIP() << "needs bubblewrap for a small file system";
   const std::string script = fmt::format(R"(
     cairn() {{ {} --root root --stage stage --repo repo --config unsealed.toml "$@"; }}
     cairn install app@1.0 >/dev/null && cairn install app@2.0 >/dev/null || exit
@@ -234,7 +234,7 @@ TEST_F(Faults, AFullRootCanStillBeEmptied) {
 }
 
 TEST_F(Faults, AReadOnlyRootCanBeUsedAndRefusesChanges) {
-  if (!host_can_seal()) GTEST_SKIP() << "needs bubblewrap for a read-only mount";
+  if (!host_has_sandbox()) GTEST_SKIP() << "needs bubblewrap for a read-only mount";
   calls_of({"install", "app@1.0"});
   const auto read_only = [&](const std::string& words) {
     Strings argv = {"bwrap", "--dev-bind",    "/",      "/",   "--ro-bind", root_,

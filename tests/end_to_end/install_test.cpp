@@ -73,8 +73,8 @@ TEST_F(Install, AFailureShowsTheCauseTheLogAndAWayIn) {
   expect_nothing_installed();
 
   const std::string label = "a shell in the build: ";
-  const std::string entrance = lines_of(result.err.substr(result.err.find(label) + label.size())).at(0);
-  EXPECT_EQ(run({entrance, "sh", "-c", "echo $CC; ls"}).out, "gcc\nMakefile\nbroken.c\n");
+  const std::string shell_script = lines_of(result.err.substr(result.err.find(label) + label.size())).at(0);
+  EXPECT_EQ(run({shell_script, "sh", "-c", "echo $CC; ls"}).out, "gcc\nMakefile\nbroken.c\n");
 }
 
 TEST_F(Install, AWrongChecksumStopsEverythingBeforeTheFirstCompile) {

@@ -34,14 +34,14 @@ TEST(OwnInstallation, CanBeMovedAndInstallsAPackage) {
 }
 
 TEST(OwnInstallation, LendsBinutilsToAHostWithoutThem) {
-  if (!host_can_seal() || !fs::exists("/usr/bin/ar")) GTEST_SKIP() << "needs bubblewrap, to hide /usr/bin/ar";
+  if (!host_has_sandbox() || !fs::exists("/usr/bin/ar")) GTEST_SKIP() << "needs bubblewrap, to hide /usr/bin/ar";
   Workspace workspace;
   workspace.environment["PATH"] +=
       ":" + workspace.write("conda/bin/ar", "#!/bin/sh\necho lent\n", 0755).parent_path().string();
   workspace.package("archived", built_by_make, {{"Makefile", "all:\ninstall:\n\tar >$(PREFIX)/said\n"}});
   const Result result = workspace.run(
       {"bwrap", "--dev-bind", "/", "/", "--dev-bind", "/dev/null", fs::canonical("/usr/bin/ar"), cairn_program(),
-       "install", "archived", "--repo=repo", "--root=root", "--stage=stage", "--config", unsealed_config(workspace)});
+       "install", "archived", "--repo=repo", "--root=root", "--stage=stage", "--config", no_sandbox_config(workspace)});
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(read_file(location_of(workspace, "archived") / "said"), "lent\n");
 }

@@ -10,16 +10,16 @@ namespace {
 
 using testing::HasSubstr;
 
-/// Builds whose jobs sign in and out of one ledger. A job lingers until `crowd` are in, or gives up, so that the most
-/// at once shows what the pool allows, however slow the machine is.
+/// Builds whose jobs sign in and out of one ledger. A job lingers until `pool_limit` are in, or gives up, so that the
+/// most at once shows what the pool allows, however slow the machine is.
 class Jobs : public testing::Test, protected Workspace {
  protected:
-  std::string job_script(int crowd) const {
+  std::string job_script(int pool_limit) const {
     return fmt::format(
         "#!/bin/sh\ncd {}\necho + >>ledger\n"
         "for try in $(seq 200); do [ $(grep -c + ledger) -ge {} ] && break; sleep 0.02; done\n"
         "sleep 0.15\necho - >>ledger\n",
-        path().string(), crowd);
+        path().string(), pool_limit);
   }
 
   int most_at_once() const {
@@ -31,7 +31,7 @@ class Jobs : public testing::Test, protected Workspace {
   }
 
   Result install(Strings arguments) const {
-    arguments.insert(arguments.begin(), {"install", "--config", unsealed_config(*this)});
+    arguments.insert(arguments.begin(), {"install", "--config", no_sandbox_config(*this)});
     return cairn(arguments);
   }
 

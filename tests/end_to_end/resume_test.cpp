@@ -60,10 +60,10 @@ class Resume : public testing::Test, protected Workspace {
 class ResumeAfterSignal : public Resume, public testing::WithParamInterface<std::tuple<int, bool>> {};
 
 TEST_P(ResumeAfterSignal, NoObjectIsRepeatedAndNoHalfIsTrusted) {
-  const auto [signal, sealed] = GetParam();
+  const auto [signal, sandboxed] = GetParam();
   add_package("./slow");
-  const Result result =
-      interrupt(fmt::format("kill -{} $pid", signal), sealed ? Strings{} : Strings{"--config", unsealed_config(*this)});
+  const Result result = interrupt(fmt::format("kill -{} $pid", signal),
+                                  sandboxed ? Strings{} : Strings{"--config", no_sandbox_config(*this)});
   EXPECT_EQ(result.status, 128 + signal) << result.err;
   EXPECT_EQ(result.out, "");
   EXPECT_EQ(cairn({"location", "long"}).status, 1);

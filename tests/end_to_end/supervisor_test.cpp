@@ -10,8 +10,8 @@ class Supervisor : public testing::Test {
  protected:
   Outcome step(const Strings& argv, const std::stop_token& stop = {}) {
     std::string output;
-    const auto hear = [&](std::string_view bytes) { output += bytes; };
-    Outcome outcome = link_.run({workspace_.path("home"), false, argv}, hear, stop);
+    const auto receive = [&](std::string_view bytes) { output += bytes; };
+    Outcome outcome = link_.run({workspace_.path("home"), false, argv}, receive, stop);
     outcome.output = output;
     return outcome;
   }

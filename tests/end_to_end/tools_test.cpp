@@ -11,7 +11,7 @@ using testing::HasSubstr;
 class Tools : public testing::Test, protected Workspace {
  protected:
   void SetUp() override {
-    if (!host_has("cc") || !host_can_seal()) GTEST_SKIP() << "needs a C compiler and bubblewrap";
+    if (!host_has("cc") || !host_has_sandbox()) GTEST_SKIP() << "needs a C compiler and bubblewrap";
     package("app", std::string(built_by_make) + "tools = ['gen@3.7:']\n",
             {{"Makefile", "all:\ninstall:\n\tgen >$(PREFIX)/made\n"}});
   }

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "cache/entry.hpp"
 #include "cache/relocation.hpp"
-#include "schedule/slurm_client.hpp"
+#include "slurm/client.hpp"
 
 // Any bytes are a cache entry, a piece of Slurm's output or an Error, and an entry that is read can be written again.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "plan/lock_file.hpp"
-#include "plan/stack_file.hpp"
+#include "solve/stack_file.hpp"
 
 // Any bytes are a stack file, a lock file or an Error, and a lock file that is read can be written and read again.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {

@@ -1,8 +1,8 @@
 #include "plan/hash.hpp"
 #include "plan/lock_file.hpp"
 #include "plan/placeholders.hpp"
-#include "plan/planning.hpp"
-#include "plan/stack_file.hpp"
+#include "solve/planning.hpp"
+#include "solve/stack_file.hpp"
 
 namespace cairn {
 namespace {

@@ -9,7 +9,7 @@ namespace {
 std::string grants_at(Slots& slots, double now) {
   std::string text;
   while (const auto grant = slots.grant(now)) {
-    text += (text.empty() ? "" : ", ") + std::string(grant->is_seat ? "seat " : "offer ") + std::to_string(grant->id);
+    text += (text.empty() ? "" : ", ") + std::string(grant->is_first ? "seat " : "offer ") + std::to_string(grant->id);
   }
   return text;
 }
@@ -68,7 +68,7 @@ TEST(Slots, ARetryWaitsUntilItsNeighboursAreFew) {
   Slots slots(4);
   slots.join(1, {});
   grants_at(slots, 0);
-  slots.join(2, {.crowd = 1});
+  slots.join(2, {.pool_limit = 1});
   EXPECT_EQ(grants_at(slots, 0), "");
   slots.leave(1);
   slots.join(3, {});

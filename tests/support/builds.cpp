@@ -2,11 +2,11 @@
 
 namespace cairn {
 
-bool host_can_seal() {
+bool host_has_sandbox() {
   return host_has("bwrap") && Workspace().run({"bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"}).status == 0;
 }
 
-std::string unsealed_config(const Workspace& workspace) {
+std::string no_sandbox_config(const Workspace& workspace) {
   return workspace.write("unsealed.toml", "sandbox = false\n");
 }
 

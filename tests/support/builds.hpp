@@ -10,10 +10,10 @@ namespace cairn {
 constexpr const char* built_by_make = "[build]\nsystem = \"make\"\n";
 
 /// Whether bubblewrap can seal a build on this host.
-bool host_can_seal();
+bool host_has_sandbox();
 
 /// A configuration file that turns the sandbox off, for builds that must see each other or the test.
-std::string unsealed_config(const Workspace& workspace);
+std::string no_sandbox_config(const Workspace& workspace);
 
 /// The prefix of an installed package.
 fs::path location_of(const Workspace& workspace, const std::string& spec);

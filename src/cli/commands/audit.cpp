@@ -9,8 +9,8 @@
 #include "audit/integrity_check.hpp"
 #include "audit/tree_audit.hpp"
 #include "binary/system_directories.hpp"
+#include "build/build_context.hpp"
 #include "build/builder.hpp"
-#include "build/workshop.hpp"
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 #include "cli/installed.hpp"
@@ -37,7 +37,7 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
   if (!fs::exists(job.prefix())) return audit;
   // Files that somebody has altered are not run.
   if (findings.empty()) {
-    Prober prober(job, sandbox);
+    ProofRunner prober(job, sandbox);
     const auto probe = [&](const Strings& argv) { return prober.run(argv); };
     audit.result = audit_package({job.plan, job.node, job.prefixes, job.site, {}, kept_logs(job.prefix()), probe});
   }

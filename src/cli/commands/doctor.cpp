@@ -3,10 +3,10 @@
 #include "build/build_survey.hpp"
 #include "cli/command.hpp"
 #include "cli/context.hpp"
-#include "plan/policy_check.hpp"
 #include "recipe/catalog.hpp"
 #include "site/declaration_check.hpp"
 #include "site/host_survey.hpp"
+#include "solve/policy_check.hpp"
 
 namespace cairn {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 #include "cli/request.hpp"
-#include "plan/tool_plans.hpp"
+#include "solve/tool_plans.hpp"
 #include "source/source_cache.hpp"
 
 namespace cairn {

@@ -7,7 +7,7 @@
 #include "cli/estimate.hpp"
 #include "cli/request.hpp"
 #include "plan/description.hpp"
-#include "schedule/agenda.hpp"
+#include "schedule/ready_queue.hpp"
 
 namespace cairn {
 namespace {
