@@ -54,9 +54,21 @@ Rule rule_for_link(const Candidate& package, const Link& link) {
   return rule;
 }
 
+/// A reused package keeps the tools that it was built with, whichever modules are loaded now.
+Literal needs_tool(Problem& problem, const Candidate& package, const Link& link) {
+  const bool on_host = problem.question.request.host_has(*link.tool);
+  Literals built_otherwise;
+  for (const auto& copy : package.installed) {
+    if (copy.value.dependencies.contains(link.to->name) == on_host) built_otherwise.push_back(copy.taken);
+  }
+  const Literal reused = problem.formula.any_of(std::move(built_otherwise));
+  return on_host ? reused : -reused;
+}
+
 void encode_link(Problem& problem, Conditions& conditions, const Candidate& package, Link& link) {
   Formula& formula = problem.formula;
-  const Literal wanted = formula.all_of({package.built, conditions.matches(package, *link.when)});
+  const Literal wanted = formula.all_of({package.built, conditions.matches(package, *link.when),
+                                         link.tool ? needs_tool(problem, package, link) : always});
   const Literal rule = problem.state(rule_for_link(package, link));
   if (link.rule && link.rule->optional && !problem.question.request.untested && link.to->untested != never) {
     link.left_out = formula.all_of({wanted, -link.active});

@@ -74,9 +74,20 @@ void Problem::link_dependencies(Candidate& package) {
 }
 
 void Problem::link_tools(Candidate& package) {
-  if (!question.request.host_has || package.recipe->external_only) return;
+  const Request& request = question.request;
+  if (!request.host_has || package.recipe->external_only) return;
+  // An installed copy may have been built with a tool from a recipe that the host has gained since.
+  std::set<std::string> once_supplied;
+  for (const InstalledPackage& copy :
+       request.installed.named ? request.installed.named(package.name) : std::vector<InstalledPackage>()) {
+    for (const auto& [name, hash] : copy.dependencies) {
+      const auto is_declared = [&, &name = name](const Link& link) { return link.rule && link.to->name == name; };
+      const Recipe* tool = std::ranges::any_of(package.links, is_declared) ? nullptr : question.catalog.find(name);
+      if (tool) once_supplied.insert(tool->common.programs.begin(), tool->common.programs.end());
+    }
+  }
   for (ToolRule& need : tool_rules(*package.recipe)) {
-    if (question.request.host_has(need.tool)) continue;
+    if (request.host_has(need.tool) && !once_supplied.contains(need.tool.program)) continue;
     const Recipe* supplier = question.catalog.supplier(need.tool.program);
     if (!supplier || supplier->name == package.name) continue;
     const ToolRule& rule = tool_rules_.emplace_back(std::move(need));

@@ -50,7 +50,7 @@ struct Link {
   Edge::Kind kind = Edge::Kind::link;
   const DependencyRule* rule = nullptr;  ///< Null for a provider and for a build tool.
   const Spec* when = nullptr;            ///< Null for a provider.
-  const Tool* tool = nullptr;            ///< The build tool that the host lacks.
+  const Tool* tool = nullptr;            ///< A build tool that the host lacks, or once lacked.
   Literal left_out = never;              ///< An optional member is wanted, but untested.
   Literal tested = never;                ///< An optional member is in, and tested.
 };

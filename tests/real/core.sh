@@ -75,7 +75,7 @@ beside_another_rocm() {
   echo 'void _exit(int); __attribute__((constructor)) static void loaded(void) { _exit(9); }' >other.c
   gcc -shared -fPIC other.c -o libamdhip64.so
   printf '%s\n' '#include <hip/hiprtc.h>' 'int main() { hiprtcProgram p;' \
-    'hiprtcCreateProgram(&p, "", "k.hip", 0, nullptr, nullptr); hiprtcCompileProgram(p, 0, nullptr); }' >rtc.cpp
+    'hiprtcCreateProgram(&p, "int a;", "k.hip", 0, nullptr, nullptr); hiprtcCompileProgram(p, 0, nullptr); }' >rtc.cpp
   "$stack/bin/hipcc" rtc.cpp -o rtc -lhiprtc
   env -i LD_LIBRARY_PATH="$PWD" AMD_COMGR_CACHE=0 ./rtc
 }

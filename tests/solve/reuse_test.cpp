@@ -109,5 +109,18 @@ TEST_F(Reuse, AHashStandsForExactlyThatPackage) {
                         lib));
 }
 
+TEST_F(Reuse, LoadingOrUnloadingAToolsModuleRebuildsNothing) {
+  recipe("lib", "[build]\nsystem = 'make'\ntools = ['gen']");
+  recipe("generator", "programs = ['gen']");
+  for (const bool had_it : {false, true}) {
+    store.clear();
+    request.host_has = [=](const Tool& tool) { return had_it || tool.program != "gen"; };
+    const std::string installed = install("app").at("app").hash;
+    request.host_has = [=](const Tool& tool) { return !had_it || tool.program != "gen"; };
+    EXPECT_EQ(plan("app").at("app").hash, installed);
+    EXPECT_EQ(plan("lib cflags=-g").find("generator") != nullptr, had_it);
+  }
+}
+
 }  // namespace
 }  // namespace cairn
