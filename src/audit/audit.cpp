@@ -14,10 +14,6 @@
 namespace cairn {
 namespace {
 
-void append_findings(Findings& findings, const Findings& more) {
-  findings.insert(findings.end(), more.begin(), more.end());
-}
-
 /// One pass over a prefix, in which each check sees each file.
 class PackageAudit {
  public:
@@ -39,15 +35,15 @@ class PackageAudit {
       if (entry.is_symlink()) libraries_.inspect_link(entry.path(), findings);
       if (is_plain_file(entry)) inspect_file(entry.path(), findings);
     });
-    append_findings(findings, symbols_.finish());
-    append_findings(findings, loads_.findings());
+    append(findings, symbols_.finish());
+    append(findings, loads_.findings());
     if (!is_merged()) devices_.finish(findings);
 
     if (!request_.stage.empty()) {
       const BuildLogs logs(request_.logs);
-      append_findings(findings, check_ignored_flags(request_.node, logs));
-      append_findings(findings, check_cmake_cache(request_, provenance_, logs));
-      if (request_.saw_host) append_findings(findings, check_inputs(request_, provenance_, logs));
+      append(findings, check_ignored_flags(request_.node, logs));
+      append(findings, check_cmake_cache(request_, provenance_, logs));
+      if (request_.saw_host) append(findings, check_inputs(request_, provenance_, logs));
     }
     return {{"proofs", proofs},
             {"libraries", libraries_.evidence()},

@@ -33,7 +33,7 @@ Findings check_inputs(const AuditRequest& request, const Provenance& provenance,
   ToolMounts compiler;
   compiler.add(request.node.compiler, request.site);
   Paths visible = request.site.sandbox_paths;
-  visible.insert(visible.end(), compiler.readable.begin(), compiler.readable.end());
+  append(visible, compiler.readable);
   for (const CMakeVariable& entry : logs.cmake_cache()) {
     if (entry.name == "CMAKE_ROOT") visible.emplace_back(entry.value);
   }

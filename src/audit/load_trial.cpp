@@ -44,8 +44,8 @@ Strings bounded_command(const fs::path& directory, const Strings& variables, con
   // Not `env -C`, which RHEL 7 lacks.
   Strings command = {"timeout", "--foreground", "--kill-after=10", "300", "sh", "-c", R"(cd "$0" && exec env "$@")",
                      directory};
-  command.insert(command.end(), variables.begin(), variables.end());
-  command.insert(command.end(), argv.begin(), argv.end());
+  append(command, variables);
+  append(command, argv);
   return command;
 }
 

@@ -81,11 +81,6 @@ class TreeAudit {
  private:
   static constexpr int deepest_container = 4;
 
-  static Paths followed_by(Paths first, const Paths& more) {
-    first.insert(first.end(), more.begin(), more.end());
-    return first;
-  }
-
   /// False if it is none, or cannot be opened.
   bool open_container(const fs::path& file, const fs::path& name, int depth, std::string& unreadable) try {
     const Container kind = container_kind(file);

@@ -24,6 +24,12 @@ bool is_too_deep(std::string_view text) {
 
 std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
+Json versioned(const Json& fields) {
+  Json document = {{"format", 1}};
+  if (!fields.is_null()) document.update(fields);
+  return document;
+}
+
 Json parse_document(std::string_view text, const std::string& origin, int newest_format) {
   Json document = is_too_deep(text) ? Json() : Json::parse(text, nullptr, false);
   if (!document.is_object() || !document.contains("format") || !document["format"].is_number_integer()) {

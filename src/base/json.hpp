@@ -43,4 +43,13 @@ auto decode_unless_damaged(std::string_view text, const std::string& origin, Con
   }
 }
 
+/// Likewise for a file, which may also be missing.
+template <typename Convert>
+auto read_unless_damaged(const fs::path& file, Convert convert) {
+  return decode_unless_damaged(read_file_if_present(file).value_or(""), file, convert);
+}
+
+/// `fields` with `"format": 1` in front.
+Json versioned(const Json& fields);
+
 }  // namespace cairn

@@ -29,6 +29,17 @@ std::string join(const Range& pieces, std::string_view separator) {
   return text;
 }
 
+template <typename T>
+void append(std::vector<T>& items, const auto& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+template <typename T>
+std::vector<T> followed_by(std::vector<T> items, const std::vector<T>& more) {
+  append(items, more);
+  return items;
+}
+
 /// `a, b, c and 7 more`
 std::string first_few(const Strings& names, size_t most = 5);
 

@@ -130,7 +130,7 @@ void BuildContext::install_shims(const BuildJob& job) {
     tool_mounts.add(*ccache, job.site);
   }
 
-  mounts_.readable.insert(mounts_.readable.end(), tool_mounts.readable.begin(), tool_mounts.readable.end());
+  append(mounts_.readable, tool_mounts.readable);
   for (const auto& [name, file] : tool_mounts.libraries) fs::create_symlink(file, control.tool_libraries() / name);
   if (tool_mounts.libraries.empty()) return;
   std::string& library_path = environment_["LD_LIBRARY_PATH"];

@@ -37,7 +37,7 @@ Nodes linked_packages(const BuildJob& job) {
   return linked;
 }
 
-void append(std::string& list, std::string_view separator, const std::string& item) {
+void add_to_list(std::string& list, std::string_view separator, const std::string& item) {
   if (!list.empty() && !item.empty()) list += separator;
   list += item;
 }
@@ -47,7 +47,7 @@ void add_search_paths(Environment& environment, const BuildJob& job, const Stage
   std::ranges::reverse(inputs);
   const auto search = [&](const char* variable, const Strings& subdirectories) {
     for (const fs::path& directory : directories_in(job, inputs, subdirectories)) {
-      append(environment[variable], ":", directory);
+      add_to_list(environment[variable], ":", directory);
     }
   };
   environment["PATH"] = stage.control().shims();
@@ -79,7 +79,9 @@ void add_compilers(Environment& environment, const BuildJob& job, const Stage& s
 void add_flags(Environment& environment, const BuildJob& job) {
   // CMake and Meson optimise by build type; configure drops its -O2 once CFLAGS is set.
   const bool has_build_type = job.recipe().system == BuildSystem::cmake || job.recipe().system == BuildSystem::meson;
-  const auto add = [&](const char* variable, const std::string& flags) { append(environment[variable], " ", flags); };
+  const auto add = [&](const char* variable, const std::string& flags) {
+    add_to_list(environment[variable], " ", flags);
+  };
   for (const char* variable : {"CFLAGS", "CXXFLAGS", "FFLAGS", "FCFLAGS"}) {
     add(variable, has_build_type ? "" : "-O2");
     add(variable, job.node.target_flags);
@@ -90,7 +92,7 @@ void add_flags(Environment& environment, const BuildJob& job) {
     add("LDFLAGS", "-L" + directory.string());
   for (const fs::path& directory : run_path_of(job)) {
     add("LDFLAGS", "-Wl,-rpath," + directory.string());
-    append(environment["LD_RUN_PATH"], ":", directory);  // For makefiles that ignore LDFLAGS.
+    add_to_list(environment["LD_RUN_PATH"], ":", directory);  // For makefiles that ignore LDFLAGS.
   }
 
   const std::multimap<std::string, const char*> variables = {
@@ -150,7 +152,7 @@ Environment build_environment(const BuildJob& job, const Stage& stage, const Pla
   const std::set<std::string> cumulative = {"CPPFLAGS", "CFLAGS", "CXXFLAGS", "FFLAGS", "FCFLAGS", "LDFLAGS"};
   for (const auto& [name, value] : job.recipe().env) {
     if (!cumulative.contains(name)) environment.erase(name);
-    append(environment[name], " ", placeholders.expand(value));
+    add_to_list(environment[name], " ", placeholders.expand(value));
   }
   return environment;
 }

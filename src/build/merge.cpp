@@ -45,8 +45,8 @@ Strings part_of_system_prefix(const Instructions& instructions) {
     if (!rules.into.empty() || glob.starts_with("bin/")) globs.push_back(glob);
   }
   if (!rules.into.empty()) {
-    globs.insert(globs.end(), rules.only.begin(), rules.only.end());
-    globs.insert(globs.end(), rules.whole.begin(), rules.whole.end());
+    append(globs, rules.only);
+    append(globs, rules.whole);
   }
   return globs;
 }

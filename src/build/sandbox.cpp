@@ -51,7 +51,7 @@ Sandbox::Sandbox(const Site& site) {
 Strings Sandbox::prefix(const Mounts& mounts) const {
   if (!is_active()) return {};
   Strings words = {program_, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL"};
-  const auto add = [&](const Strings& more) { words.insert(words.end(), more.begin(), more.end()); };
+  const auto add = [&](const Strings& more) { append(words, more); };
   if (shares_network_) add({"--share-net"});
   for (const char* directory : base_system) {
     add(fs::is_symlink(directory) ? Strings{"--symlink", fs::read_symlink(directory), directory}

@@ -5,11 +5,6 @@
 namespace cairn {
 namespace {
 
-Strings followed_by(Strings words, const Strings& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 Steps copy_commands(const BuildJob& job, const fs::path& project, const Placeholders& placeholders) {
   if (job.recipe().copy.empty()) return {{"cp", "-RPT", project, job.prefix()}};
   Strings parents = {"mkdir", "-p"};
@@ -82,7 +77,10 @@ SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Pl
     return {directory, {followed_by(configure, args)}, {{"ninja"}}, {{"meson", "install", "--no-rebuild"}}};
   }
   if (system == BuildSystem::make) {
-    return {directory, {}, {followed_by({"make"}, args)}, {followed_by({"make", "install", "PREFIX=" + prefix}, args)}};
+    return {directory,
+            {},
+            {followed_by(Strings{"make"}, args)},
+            {followed_by(Strings{"make", "install", "PREFIX=" + prefix}, args)}};
   }
   if (system == BuildSystem::copy) return {directory, {}, {}, copy_commands(job, project, placeholders)};
   return {directory};

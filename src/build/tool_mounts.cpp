@@ -29,7 +29,7 @@ Paths own_files_of(const fs::path& program, const fs::path& home) {
   if (prefix != site_software) return {prefix};
   Paths files = {program};
   for (const char* place : {"lib*/", "share/"}) {
-    std::ranges::copy(paths_matching(prefix, place + stem_of(program) + "*"), std::back_inserter(files));
+    append(files, paths_matching(prefix, place + stem_of(program) + "*"));
   }
   return files;
 }
@@ -40,7 +40,7 @@ Paths binaries_of(const fs::path& program) {
   const fs::path prefix = program.parent_path().parent_path();
   const std::string own = "lib*/" + stem_of(program) + "*";
   for (const std::string& pattern : {own + "/lib-dynload/*.so", own + "/*/*/auto/*/*.so", own + "/*/*/auto/*/*/*.so"}) {
-    std::ranges::copy(paths_matching(prefix, pattern), std::back_inserter(files));
+    append(files, paths_matching(prefix, pattern));
   }
   return files;
 }
@@ -48,7 +48,7 @@ Paths binaries_of(const fs::path& program) {
 void add_libraries(const Paths& binaries, const Site& site, ToolMounts& into) {
   const Paths system = system_library_directories();
   Paths searched = library_path_in(site.host.environment);
-  searched.insert(searched.end(), system.begin(), system.end());
+  append(searched, system);
   Loader in_build({.system_directories = system});
   Loader in_shell({.system_directories = searched});
 
@@ -85,7 +85,7 @@ void ToolMounts::add(const fs::path& program, const Site& site) {
   if (std::ranges::count(programs_, program) > 0) return;
   programs_.push_back(program);
   for (const fs::path& file : {program, real}) {
-    std::ranges::copy(own_files_of(file, value_of(site.host.environment, "HOME")), std::back_inserter(readable));
+    append(readable, own_files_of(file, value_of(site.host.environment, "HOME")));
   }
   if (const auto interpreter = interpreter_of(real)) return add(*interpreter, site);
   add_libraries(binaries_of(real), site, *this);

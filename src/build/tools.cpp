@@ -23,7 +23,7 @@ Strings ask_version(const fs::path& program, const Site& site) try {
   }
   Strings argv;
   if (!tool_mounts.readable.empty()) {
-    tool_mounts.readable.insert(tool_mounts.readable.end(), site.sandbox_paths.begin(), site.sandbox_paths.end());
+    append(tool_mounts.readable, site.sandbox_paths);
     argv = Sandbox(site).prefix({tool_mounts.readable});
   }
   argv.insert(argv.end(), {program, "--version"});

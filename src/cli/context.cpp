@@ -20,11 +20,7 @@ void Context::print_result(const Json& fields, std::string_view text) const {
   options_.json ? print_json(fields) : print(text);
 }
 
-void print_json(const Json& fields) {
-  Json document = {{"format", 1}};
-  document.update(fields);
-  print(json_text(document));
-}
+void print_json(const Json& fields) { print(json_text(versioned(fields))); }
 
 std::vector<Spec> specs_from(const Strings& words) {
   Strings parts;

@@ -26,12 +26,10 @@ std::string proof_statement(const Proof& proof) {
 /// What its own build took, if it is installed; otherwise what is expected.
 std::string build_time_text(Node node, const Store& store, const Site& site) {
   if (node.action == Action::external) return "";
-  const auto kept = read_file_if_present(records_of(store.prefix_of(node)) / "evidence.json");
-  const Json evidence = Json::parse(kept.value_or(""), nullptr, false);
-  if (const Json::json_pointer seconds("/build/cost/cpu_seconds");
-      evidence.contains(seconds) && evidence[seconds].is_number()) {
-    return format_duration(evidence[seconds].get<double>()) + " of CPU, measured";
-  }
+  const auto seconds = read_unless_damaged(evidence_file_of(store.prefix_of(node)), [](const Json& evidence) {
+    return evidence.at("build").at("cost").at("cpu_seconds").get<double>();
+  });
+  if (seconds) return format_duration(*seconds) + " of CPU, measured";
   node.action = Action::build;
   const double expected = expected_cost(node, site).cpu_seconds;
   return expected > 0 ? "about " + format_duration(expected) + " of CPU" : "not measured";

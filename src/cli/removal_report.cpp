@@ -37,11 +37,7 @@ std::string removal_text(const Removal& removal, bool dry_run) {
 }  // namespace
 
 void print_removal(const Removal& removal, bool dry_run, const Context& context) {
-  if (context.options().json) {
-    print_json(removal_json(removal, dry_run));
-  } else {
-    print(removal_text(removal, dry_run));
-  }
+  context.print_result(removal_json(removal, dry_run), removal_text(removal, dry_run));
 }
 
 }  // namespace cairn

@@ -57,7 +57,7 @@ void read_ahead(const Request& request, const Catalog& catalog, const Site& site
   for (const Spec& spec : request.specs) {
     if (!spec.root.name.empty()) names.push_back(spec.root.name);
   }
-  std::ranges::copy(packages_under(names, catalog, threads), std::back_inserter(names));
+  append(names, packages_under(names, catalog, threads));
   if (request.fresh) return;
   for_each_overlapping(names.size(), threads, [&](size_t index) { request.installed.named(names[index]); });
 }

@@ -68,7 +68,7 @@ class TreeAnalysis {
     for (const std::string& name : needed_) {
       if (is_missing(fs::path(name).filename())) ends_.push_back(name);
     }
-    ends_.insert(ends_.end(), sonames_.begin(), sonames_.end());
+    append(ends_, sonames_);
     return rules;
   }
 

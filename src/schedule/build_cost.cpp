@@ -16,13 +16,12 @@ fs::path measurements_file(const Node& node, const Site& site) {
                      node.gpu_targets.size());
 }
 
-/// These are hints: a file that is damaged, or of another format, is as good as none.
 std::optional<BuildCost> remembered_cost(const Node& node, const Site& site) {
-  const Json file = Json::parse(read_file_if_present(measurements_file(node, site)).value_or(""), nullptr, false);
-  if (!file.is_object() || file.value("format", 0) != 1) return std::nullopt;
-  return BuildCost{file.value("cpu_seconds", 0.0),
-                   file.value("serial_seconds", 0.0),
-                   {from_megabytes(file.value("compile_mb", 0.0)), from_megabytes(file.value("link_mb", 0.0))}};
+  return read_unless_damaged(measurements_file(node, site), [](const Json& file) {
+    return BuildCost{file.value("cpu_seconds", 0.0),
+                     file.value("serial_seconds", 0.0),
+                     {from_megabytes(file.value("compile_mb", 0.0)), from_megabytes(file.value("link_mb", 0.0))}};
+  });
 }
 
 /// Another choice of variants or a warm compiler cache may have spared the largest job, so sizes only grow.
@@ -66,9 +65,7 @@ void remember_cost(const Node& node, const Site& site, BuildCost measured) {
     measured.cpu_seconds = std::max(measured.cpu_seconds, expected.cpu_seconds);
     measured.serial_seconds = std::max(measured.serial_seconds, expected.serial_seconds);
   }
-  Json document = {{"format", 1}};
-  document.update(cost_to_json(measured));
-  write_file(measurements_file(node, site), json_text(document));
+  write_file(measurements_file(node, site), json_text(versioned(cost_to_json(measured))));
 }
 
 Json cost_to_json(const BuildCost& total) {

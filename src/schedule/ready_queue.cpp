@@ -43,7 +43,7 @@ Nodes pending_nodes(const Plan& plan, const Strings& only) {
 
 std::set<const Node*> prerequisites_of(const Plan& plan, const Node& node) {
   Nodes needed = plan.runtime_dependencies(node);
-  if (node.action == Action::build) std::ranges::copy(plan.build_inputs(node), std::back_inserter(needed));
+  if (node.action == Action::build) append(needed, plan.build_inputs(node));
   return {needed.begin(), needed.end()};
 }
 

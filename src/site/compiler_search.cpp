@@ -54,7 +54,7 @@ Paths c_compilers_on(std::string_view search_path) {
     std::error_code missing;
     const fs::path directory = fs::canonical(entry, missing);
     if (missing || !entry.starts_with('/') || !seen.insert(directory).second) continue;
-    std::ranges::copy(c_compilers_in(directory), std::back_inserter(programs));
+    append(programs, c_compilers_in(directory));
   }
   std::stable_partition(programs.begin(), programs.end(), [](const fs::path& cc) { return cc.filename() == "gcc"; });
   std::erase_if(programs, [&](const fs::path& cc) {

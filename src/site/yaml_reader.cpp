@@ -53,7 +53,7 @@ class YamlConversion {
       if (overrides) key.pop_back();
       YamlValue entry = convert(pair.second, {key, overrides, place_of(pair.first.Mark())}, depth);
       if (key == "<<") {
-        for (const YamlValue& source : entry.items()) std::ranges::copy(source.entries(), std::back_inserter(merged));
+        for (const YamlValue& source : entry.items()) append(merged, source.entries());
       } else if (keys.insert(key).second) {
         entries.push_back(std::move(entry));
       } else {

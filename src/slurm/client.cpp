@@ -63,7 +63,7 @@ SlurmQueue SlurmClient::jobs(const std::string& prefix) const {
 
 void SlurmClient::cancel(const Strings& ids) const {
   Strings command = {"scancel", "--quiet"};
-  command.insert(command.end(), ids.begin(), ids.end());
+  append(command, ids);
   ask(std::move(command));
 }
 

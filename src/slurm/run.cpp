@@ -96,7 +96,7 @@ Strings SlurmRun::worker_command(const SlurmJob& job, const SlurmOptions& option
   for (const std::string& mirror : options.site.mirrors) {
     if (local_path(mirror)) add("--mirror", absolute_location(mirror));
   }
-  command.insert(command.end(), options.install_args.begin(), options.install_args.end());
+  append(command, options.install_args);
   return command;
 }
 
@@ -123,7 +123,7 @@ Strings SlurmRun::directives(const SlurmJob& job, const Strings& ids) const {
   for (const size_t earlier : job.after) awaited.push_back(ids.at(earlier));
   add("--dependency=afterok:", join(awaited, ":"));
   if (!awaited.empty()) lines.emplace_back("--kill-on-invalid-dep=yes");
-  lines.insert(lines.end(), site_.slurm.options.begin(), site_.slurm.options.end());
+  append(lines, site_.slurm.options);
   return lines;
 }
 

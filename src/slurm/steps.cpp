@@ -62,7 +62,7 @@ Strings step_command(const SlurmRun& slurm_run, SlurmJob job, const SlurmNode& n
                      fmt::format("--cpus-per-task={}", node.cores),
                      "--job-name=" + slurm_run.name() + "-" + job.name};
   const Strings worker = slurm_run.worker_command(job, options);
-  command.insert(command.end(), worker.begin(), worker.end());
+  append(command, worker);
   return command;
 }
 

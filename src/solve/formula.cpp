@@ -58,7 +58,7 @@ Literal Formula::any_of(Literals parts) {
 void Formula::require_any(const Literals& clause) {
   if (std::ranges::find(clause, always) != clause.end()) return;
   if (clause.size() == 1) return facts_.push_back(clause.front());
-  clauses_.insert(clauses_.end(), clause.begin(), clause.end());
+  append(clauses_, clause);
   clauses_.push_back(0);
 }
 

@@ -71,7 +71,7 @@ bool can_be_built_for(const Plan& plan, const Node& node, const GpuProcessor& pr
 }
 
 GpuTargets render_gpu_targets(Plan& plan, const Node& node, GpuTargets wanted, bool upstream) {
-  if (upstream) std::ranges::copy(upstream_targets_of(plan, node), std::back_inserter(wanted));
+  if (upstream) append(wanted, upstream_targets_of(plan, node));
   const GpuSupport& support = node.instructions.gpu;
   std::set<GpuTarget> rendered;
   for (const GpuTarget& target : wanted) {

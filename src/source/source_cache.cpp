@@ -103,7 +103,7 @@ Strings mirrors_and_caches(const Site& site, const fs::path& stored) {
   Strings places;
   if (stored != site.root / "sources") places.push_back(site.root / "sources");
   for (const fs::path& upstream : site.upstreams) places.push_back(upstream / "sources");
-  places.insert(places.end(), site.mirrors.begin(), site.mirrors.end());
+  append(places, site.mirrors);
   return places;
 }
 

@@ -16,11 +16,8 @@ fs::path history_file_of(const fs::path& root, const std::string& name) {
 
 /// Directory names, the latest last.
 Strings history_of(const Stack& stack) {
-  const fs::path file = history_file_of(stack.root(), stack.name);
-  const std::optional<std::string> text = read_file_if_present(file);
-  if (!text) return {};
   const auto names = [](const Json& json) { return json.at("stacks").get<Strings>(); };
-  return decode_unless_damaged(*text, file.string(), names).value_or(Strings());
+  return read_unless_damaged(history_file_of(stack.root(), stack.name), names).value_or(Strings());
 }
 
 void move_to_end(Strings& history, const Stack& stack) {

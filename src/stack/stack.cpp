@@ -99,10 +99,7 @@ std::string stack_text(const Stack& stack) {
 }
 
 std::optional<Stack> read_stack(const fs::path& tree) {
-  const fs::path file = stack_file_of(tree);
-  const std::optional<std::string> text = read_file_if_present(file);
-  if (!text) return std::nullopt;
-  return decode_unless_damaged(*text, file.string(), [&](const Json& json) { return stack_from(json, tree); });
+  return read_unless_damaged(stack_file_of(tree), [&](const Json& json) { return stack_from(json, tree); });
 }
 
 Paths damaged_stacks_in(const fs::path& root) {

@@ -27,7 +27,7 @@ fs::path CompilerCall::output() const {
 
 CompilerCall CompilerCall::with(const Strings& more) const {
   CompilerCall call = *this;
-  call.words.insert(call.words.end(), more.begin(), more.end());
+  append(call.words, more);
   return call;
 }
 

@@ -147,9 +147,7 @@ std::vector<Installation> Store::find(const Spec& spec) const {
 void Store::commit(const Plan& plan, const Node& node, const Json& evidence) const {
   const fs::path prefix = directory() / node.directory_name();
   const fs::path records = records_of(prefix);
-  Json told = {{"format", 1}};
-  if (!evidence.is_null()) told.update(evidence);
-  write_file(evidence_file_of(prefix), json_text(told));
+  write_file(evidence_file_of(prefix), json_text(versioned(evidence)));
   write_file(plan_file_of(prefix), json_text(plan_to_json(plan.rooted_at(node))));
   access_.apply_to_tree(prefix);
 
@@ -158,7 +156,8 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
   const fs::path draft = temporary_sibling(manifest_of(prefix));
   Footprint footprint = contents.footprint();
   footprint.inodes += 2;
-  write_file(draft, manifest_text(plan, node, footprint, told, borrowed_prefixes(plan.runtime_dependencies(node))));
+  write_file(draft, manifest_text(plan, node, footprint, versioned(evidence),
+                                  borrowed_prefixes(plan.runtime_dependencies(node))));
   access_.apply_to_tree(records);
 
   contents.sync({contents_file_of(prefix), draft, directory()});

@@ -14,7 +14,7 @@ const GpuProcessor& gpu_processor_named(std::string_view name) {
   Strings known = {"native", "upstream"};
   for (const GpuProcessor& processor : gpu_processors()) {
     known.push_back(processor.name);
-    known.insert(known.end(), processor.products.begin(), processor.products.end());
+    append(known, processor.products);
   }
   // The old spellings gfx90a+xnack and gfx90a-xnack+ are still about.
   const size_t feature = std::min(lower(name).find("xnack"), lower(name).find("sramecc"));

@@ -65,11 +65,7 @@ class DoctorCommand : public Command {
         if (!seen.advice.empty()) text += fmt::format("{:<20}{}\n", "", seen.advice);
       }
     }
-    if (context.options().json) {
-      print_json({{"checks", checks}});
-    } else {
-      print(text);
-    }
+    context.print_result({{"checks", checks}}, text);
     return 0;
   }
 };

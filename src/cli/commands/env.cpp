@@ -17,11 +17,7 @@ class EnvCommand : public Command {
 
   int run(Context& context) override {
     const Settings settings = all_settings(pick_stack(Store(context.site()), one_spec_from(words_)));
-    if (context.options().json) {
-      print_json({{"set", settings.set}, {"prepend", settings.prepend}});
-    } else {
-      print(settings.shell_text());
-    }
+    context.print_result({{"set", settings.set}, {"prepend", settings.prepend}}, settings.shell_text());
     return 0;
   }
 

@@ -57,11 +57,7 @@ class ExternalsCommand : public Command {
       found = add_declarations(resolver.path(file_), found, site.host.environment);
       context.report()({.text = fmt::format("declarations added to {}: {}", file_, found.size())});
     }
-    if (context.options().json) {
-      print_json(declarations_json(found));
-    } else {
-      print(found.toml());
-    }
+    context.print_result(declarations_json(found), found.toml());
     return 0;
   }
 

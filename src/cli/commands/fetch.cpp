@@ -50,12 +50,9 @@ class FetchCommand : public Command {
       size += fs::file_size(file);
       names.push_back(file.filename().string());
     }
-    if (context.options().json) {
-      print_json({{"mirror", mirror.string()}, {"files", names}, {"bytes", size}});
-    } else {
-      print(fmt::format("{} source{} ({}) in {}\n", files.size(), files.size() == 1 ? "" : "s", format_size(size),
-                        mirror.string()));
-    }
+    context.print_result({{"mirror", mirror.string()}, {"files", names}, {"bytes", size}},
+                         fmt::format("{} source{} ({}) in {}\n", files.size(), files.size() == 1 ? "" : "s",
+                                     format_size(size), mirror.string()));
     return 0;
   }
 

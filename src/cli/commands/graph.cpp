@@ -37,9 +37,7 @@ class GraphCommand : public Command {
  private:
   std::string drawn(const Json& data, bool as_json) const {
     if (as_json) {
-      Json document = {{"format", 1}};
-      document.update(data);
-      return json_text(document);
+      return json_text(versioned(data));
     }
     const bool is_page = html_ || (!dot_ && lower(file_.extension().string()).starts_with(".htm"));
     return is_page ? graph_html(data) : graph_dot(data);

@@ -22,11 +22,7 @@ class LocationCommand : public Command {
     const Store store(context.site());
     const Spec spec = one_spec_from(words_);
     const std::string path = stack_ ? pick_stack(store, spec).tree : pick_package(store, spec).prefix;
-    if (context.options().json) {
-      print_json({{"path", path}});
-    } else {
-      print(path + "\n");
-    }
+    context.print_result({{"path", path}}, path + "\n");
     return 0;
   }
 

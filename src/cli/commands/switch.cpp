@@ -60,12 +60,9 @@ class SwitchCommand : public Command {
   int run(Context& context) override {
     const Store store(context.site());
     const Stack stack = (back_ ? switch_back : switch_to)(store, one_spec_from(words_), context.report());
-    if (context.options().json) {
-      print_json(
-          {{"name", stack.name}, {"hash", stack.hash}, {"module", stack.module_name()}, {"path", stack.tree.string()}});
-    } else {
-      print(fmt::format("{} is now {}\n", stack.name, stack.module_name()));
-    }
+    context.print_result(
+        {{"name", stack.name}, {"hash", stack.hash}, {"module", stack.module_name()}, {"path", stack.tree.string()}},
+        fmt::format("{} is now {}\n", stack.name, stack.module_name()));
     return 0;
   }
 

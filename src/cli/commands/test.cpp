@@ -74,11 +74,7 @@ class TestCommand : public Command {
       write_check_scripts(export_, stack, checks);
     }
     const std::vector<CheckResult> results = work_through(checks, all_settings(stack), context);
-    if (context.options().json) {
-      print_json(results_json(stack, results));
-    } else {
-      print(check_tally(results) + "\n");
-    }
+    context.print_result(results_json(stack, results), check_tally(results) + "\n");
     if (!report_.empty()) write_file(report_, check_report(site.host, stack, results));
     return conclude(results, context);
   }

@@ -74,7 +74,7 @@ class WhyCommand : public Command {
     }
     const double more = chains.count - static_cast<double>(chains.shortest.size());
     if (more > 0) text += fmt::format("and {:.0f} more, none shorter; --most N shows them\n", more);
-    context.options().json ? print_json({{"chains", list}, {"complete", more == 0}}) : print(text);
+    context.print_result({{"chains", list}, {"complete", more == 0}}, text);
     return 0;
   }
 
