@@ -127,11 +127,11 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
   Json components = Json::array();
   Json dependencies = Json::array();
   const auto add_edges = [&](const Node& node) {
-    Strings under;
-    for (const Edge& edge : node.edges) under.push_back(plan.at(edge.name).hash);
-    std::ranges::sort(under);
-    under.erase(std::unique(under.begin(), under.end()), under.end());
-    dependencies.push_back({{"ref", node.hash}, {"dependsOn", under}});
+    Strings needed;
+    for (const Edge& edge : node.edges) needed.push_back(plan.at(edge.name).hash);
+    std::ranges::sort(needed);
+    needed.erase(std::unique(needed.begin(), needed.end()), needed.end());
+    dependencies.push_back({{"ref", node.hash}, {"dependsOn", needed}});
   };
   add_edges(root);
   for (const Node* node : plan.all_dependencies(root)) {
@@ -159,10 +159,10 @@ Json spdx_bill(const Plan& plan, const Node& root, const std::string& time) {
   for (const Node* node : nodes) {
     packages.push_back(spdx_package(*node));
     for (const Edge& edge : node->edges) {
-      const std::string under = spdx_id(plan.at(edge.name));
+      const std::string needed = spdx_id(plan.at(edge.name));
       relationships.push_back(edge.kind == Edge::Kind::build
-                                  ? spdx_relationship(under, "BUILD_DEPENDENCY_OF", spdx_id(*node))
-                                  : spdx_relationship(spdx_id(*node), "DEPENDS_ON", under));
+                                  ? spdx_relationship(needed, "BUILD_DEPENDENCY_OF", spdx_id(*node))
+                                  : spdx_relationship(spdx_id(*node), "DEPENDS_ON", needed));
     }
   }
   return {{"spdxVersion", "SPDX-2.3"},

@@ -10,7 +10,7 @@ namespace cairn {
 /// Leaves, of each input's alternatives, those with the checksum that the build recorded for it under its name.
 void keep_sources_used(Node& node, const Json& checksums);
 
-// Both describe `root` and everything under it in `plan`. `time` is as in 2026-01-31T12:00:00Z.
+// Both describe `root` and its dependencies in `plan`. `time` is as in 2026-01-31T12:00:00Z.
 
 /// CycloneDX 1.5
 Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time);

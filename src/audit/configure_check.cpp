@@ -101,7 +101,7 @@ Findings check_cmake_cache(const AuditRequest& request, const Provenance& proven
     for (const std::string& path : split(entry.value, ";")) {
       if (!judge.is_undeclared(entry, path)) continue;
       findings.push_back({Check::cmake_cache, entry.name, "it points at " + path,
-                          "CMake finds only the declared dependencies and the host's base",
+                          "CMake finds only the declared dependencies and the host's base system",
                           "name that package under `depends`, or pass the option that stops the search"});
     }
   }

@@ -46,7 +46,7 @@ Findings check_inputs(const AuditRequest& request, const Provenance& provenance,
     if (provenance.of_path(file).kind != Supplier::Kind::foreign) continue;
     findings.push_back(
         {Check::undeclared_input, file, "the build read it",
-         "a build reads only its declared dependencies and the host's base",
+         "a build reads only its declared dependencies and the host's base system",
          "build on a host with a sandbox, name that package under `depends`, or add it to `sandbox_paths`"});
   }
   return findings;

@@ -9,7 +9,7 @@ namespace cairn {
 namespace {
 
 constexpr const char* libraries_are_declared =
-    "every library comes from the package, a declared dependency or the host's base";
+    "every library comes from the package, a declared dependency or the host's base system";
 
 std::string describe_stray(const Supplier& supplier) {
   if (supplier.kind == Supplier::Kind::stage) return "in the stage";

@@ -82,7 +82,7 @@ void LoadTrial::record(const fs::path& file, const LoadTrace& trace, const fs::p
       if (!reported_.emplace(caller, name).second) continue;
       findings_.push_back({Check::undeclared_load, provenance_.subject(caller),
                            fmt::format("it opens {} with dlopen, and gets {}", name, library.string()),
-                           "every library comes from the package, a declared dependency or the host's base",
+                           "every library comes from the package, a declared dependency or the host's base system",
                            "name its package under `depends`, or add it to the site's `allowed_libraries`"});
     }
   }

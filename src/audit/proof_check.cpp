@@ -69,14 +69,14 @@ Json ProofCheck::inspect(const Proof& proof, Findings& findings) {
                                : !proof.load.empty()  ? observe_load(proof)
                                                       : observe_file(proof);
   if (proof.absent && observed.broke) {
-    findings.push_back({Check::absence, observed.subject, observed.seen + ", which shows nothing",
+    findings.push_back({Check::absence, observed.subject, observed.seen + ", which proves no absence",
                         expectation_of(proof, observed.fact),
-                        "find out why it breaks, and mend the recipe's arguments or dependencies"});
+                        "find out why it breaks, and correct the recipe's arguments or dependencies"});
   } else if (observed.holds == proof.absent) {
     findings.push_back({proof.absent ? Check::absence : Check::proof, observed.subject, observed.seen,
                         expectation_of(proof, observed.fact),
                         proof.absent ? "pass the option that turns this off, so that the build does not detect it"
-                                     : "look in the build's log for why it left this out, and mend the recipe's "
+                                     : "look in the build's log for why it left this out, and correct the recipe's "
                                        "arguments or dependencies"});
   }
   return {{"feature", proof.feature}, {"fact", observed.fact}, {"holds", observed.holds}, {"means", proof.means}};

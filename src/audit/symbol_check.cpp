@@ -67,7 +67,7 @@ Findings SymbolCheck::finish() {
   for (const Unbound& each : unbound_) {
     if (each.imports.empty()) continue;
     findings.push_back({Check::symbol, provenance_.subject(each.file), "nothing defines " + name_imports(each.imports),
-                        "every symbol comes from the package, its dependencies or the host's base",
+                        "every symbol comes from the package, its dependencies or the host's base system",
                         "link the library that defines it, and name its package under `depends`"});
   }
   return findings;

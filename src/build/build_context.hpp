@@ -10,7 +10,7 @@
 
 namespace cairn {
 
-/// A stage fitted out for one package: its tools, its environment and what its sandbox shows.
+/// A stage that is set up for one package: its tools, its environment and what its sandbox shows.
 class BuildContext {
  public:
   enum class Prefix { writable, read_only };

@@ -46,7 +46,7 @@ Observation observe_tool(const ToolUse& use, const Site& site, const Catalog& ca
   const std::string others = search.passed_over.empty() ? "" : " (" + join(search.passed_over, "; ") + ")";
   if (search.found) return {BuildVerdict::ok, "tools", fmt::format("{} at {}{}", name, search.found->string(), others)};
   if (catalog.supplier(use.tool.program)) {
-    return {BuildVerdict::note, "tools", fmt::format("no {}{}; cairn builds it when it is needed", name, others)};
+    return {BuildVerdict::note, "tools", fmt::format("no {}{}; cairn installs it when needed", name, others)};
   }
   return {use.by_tested_version ? BuildVerdict::problem : BuildVerdict::note, "tools",
           fmt::format("no {}{}, for {}{}", name, others, use.by_tested_version ? "" : "untested versions of ",

@@ -67,7 +67,7 @@ bool Builder::resume_or_clear_stage() {
     hooks_.tell("its build tree has changed since the last attempt, so it starts again; the changed tree is now " +
                 stage_.set_aside().string());
   } else if (prepared) {
-    hooks_.tell("the last attempt was killed outright, and may have left a file half written, so it starts again");
+    hooks_.tell("the last attempt was killed before it could clean up, so the build starts again");
   }
   remove_tree(stage_.directory());
   return false;
@@ -158,8 +158,7 @@ Error Builder::step_failure(const BuildStep& step, const Outcome& outcome) const
   message += "\n  the whole log:        " + log_.path().string();
   message += "\n  a shell in the build: " + shell_quote(stage_.shell_script().string());
   const std::string& advice = log_.excerpt().advice();
-  return failure("{}", message)
-      .with_hint(advice.empty() ? "the same command goes on from where this one stopped" : advice);
+  return failure("{}", message).with_hint(advice.empty() ? "run the same command again to resume" : advice);
 }
 
 }  // namespace cairn

@@ -23,7 +23,7 @@ Paths directories_in(const BuildJob& job, const Nodes& packages, const Strings& 
   return found;
 }
 
-/// What the package may link to, nearest first. A merged tree stands for all that is under it.
+/// What the package may link to, nearest first. A merged tree stands for all its dependencies.
 Nodes linked_packages(const BuildJob& job) {
   Nodes linked = {&job.node};
   for (size_t next = 0; next < linked.size(); ++next) {

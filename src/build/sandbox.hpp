@@ -15,7 +15,7 @@ struct Mounts {
   Paths writable;
 };
 
-/// Seals builds with bubblewrap where the host allows it, and otherwise lets them run as they are.
+/// Isolates builds with bubblewrap where the host allows it, and otherwise lets them run as they are.
 class Sandbox {
  public:
   /// Tries bubblewrap once.

@@ -51,7 +51,7 @@ std::optional<Version> version_of(const fs::path& program, const Site& site) {
 std::string misfit(const Tool& tool, const fs::path& program, const Site& site) {
   if (tool.versions.empty()) return {};
   const std::optional<Version> version = version_of(program, site);
-  if (!version) return program.string() + " does not tell its version in a build's environment";
+  if (!version) return program.string() + " does not report a version in the build environment";
   const bool fits = std::ranges::all_of(tool.versions, [&](const VersionSet& set) { return set.contains(*version); });
   return fits ? "" : program.string() + " is " + version->str();
 }

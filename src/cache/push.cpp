@@ -56,8 +56,8 @@ void share_like_directory(const fs::path& file) {
 
 Prefixes movable_prefixes(const Plan& plan, const Node& node, const Prefixes& prefixes) {
   Prefixes movable;
-  for (const Node& below : plan.rooted_at(node).nodes) {
-    if (below.action != Action::external) movable[below.name] = prefixes.at(below.name);
+  for (const Node& dependency : plan.rooted_at(node).nodes) {
+    if (dependency.action != Action::external) movable[dependency.name] = prefixes.at(dependency.name);
   }
   return movable;
 }

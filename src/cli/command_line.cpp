@@ -22,9 +22,10 @@ void declare_global_options(CLI::App& app, GlobalOptions& options) {
   repeatable(app.add_option("--repo", site.repositories, "Recipes, ahead of the built-in ones")->type_name("DIR"));
   repeatable(app.add_option("--config", site.configs, "cairn's TOML, or Spack's packages.yaml or compilers.yaml")
                  ->type_name("FILE"));
-  repeatable(app.add_option("--mirror", site.mirrors, "A directory or URL that holds sources")->type_name("DIR"));
+  repeatable(
+      app.add_option("--mirror", site.mirrors, "A directory or URL of sources, as in CAIRN_MIRROR")->type_name("DIR"));
   repeatable(app.add_option("--cache", site.caches, "A directory or URL that holds built packages")->type_name("DIR"));
-  app.add_flag("--offline", site.offline, "Try no recipe's network URL (or CAIRN_OFFLINE=1)");
+  app.add_flag("--offline", site.offline, "Skip the network URLs in recipes (or CAIRN_OFFLINE=1)");
   app.add_option("-j,--jobs", site.jobs, "Jobs at once; by default, the cores this process may use")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));

@@ -101,7 +101,7 @@ Plan unmarked_plan(const RequestArguments& arguments, Context& context) {
     return plan;
   }
   if (has_specs || arguments.fresh || arguments.merge_xnack || !arguments.sources.empty()) {
-    throw malformed("a lock file holds every choice already, so nothing more can be asked beside it")
+    throw malformed("a lock file cannot be combined with specs or planning options")
         .with_hint("'cairn plan SPEC --lock FILE' writes a new one");
   }
   return parse_lock(read_file(arguments.lock), arguments.lock.string());
@@ -116,7 +116,7 @@ void RequestArguments::declare(CLI::App& app) {
                  writes_lock ? "Write the plan to a lock file; without specs, show the one that it holds"
                              : "Take the plan from a lock file")
       ->type_name("FILE");
-  app.add_flag("--untested", untested, "Allow what cairn has never built to the end");
+  app.add_flag("--untested", untested, "Allow versions that are marked as untested");
   app.add_flag("--fresh", fresh, "Choose as if nothing were installed");
   app.add_flag("--unsigned", unsigned_caches, "Accept cached packages without a trusted signature");
   app.add_flag("--merge-xnack,--merge-targets", merge_xnack,

@@ -20,7 +20,7 @@ struct Adjustment {
   Strings reasons;  ///< Each rule that stood in the way, with its place.
 };
 
-/// Brings a package of `plans.after` back in line with its recipe once it, or something under it, has changed. Where
+/// Brings a package of `plans.after` back in line with its recipe once it, or a dependency, has changed. Where
 /// a rule no longer holds, it gives up a feature that brought the rule into play. The solver would only report the
 /// conflict, or undo the change by choosing differently elsewhere.
 Adjustment adjust_to_change(PlanChange& plans, Node& node, const Recipe& recipe);

@@ -66,7 +66,7 @@ void add_build_evidence(ImpactItem& item, const PlanChange& plans, const Install
   const Strings included = included_by_headers(prefix, offers);
 
   if (!found.empty()) item.measured(level, "its configure step probed for and found " + first_few(found));
-  if (!missed.empty()) item.measured(level, "its configure step probed for " + first_few(missed) + " in vain");
+  if (!missed.empty()) item.measured(level, "its configure step did not find " + first_few(missed));
   if (!included.empty()) item.measured(level, "its installed headers include " + first_few(included));
   if (found.empty() && missed.empty() && included.empty() && !offers.empty() && !logs.output().empty()) {
     item.measured(level, "no probe in its configure log, and none of its installed headers, names a file of those");

@@ -49,7 +49,7 @@ std::vector<DeadFeature> dead_features_of(const Node& node, const BuildLogs& log
     const bool warned = std::ranges::any_of(subjects, [](const std::string& text) { return text.starts_with('"'); });
     const std::string argument = last_argument_about(node, topic);
     if ((present.contains(topic) && !warned) || (!argument.empty() && turns_something_off(argument))) continue;
-    const std::string search = "its build probed in vain: " + first_few(subjects, 3);
+    const std::string search = "its build did not find: " + first_few(subjects, 3);
     dead.push_back({node.name, argument.empty() ? fmt::format("no flag names {}, and {}", topic, search)
                                                 : fmt::format("{} was passed, yet {}", argument, search)});
   }

@@ -8,10 +8,10 @@ namespace cairn {
 namespace {
 
 PackageNames names_leaving(const PlanChange& plans, const std::string& package,
-                           Nodes (Plan::*under)(const Node&) const) {
+                           Nodes (Plan::*dependencies)(const Node&) const) {
   PackageNames names;
-  for (const Node* node : (plans.before.*under)(plans.before.at(package))) names.insert(node->name);
-  for (const Node* node : (plans.after.*under)(plans.after.at(package))) {
+  for (const Node* node : (plans.before.*dependencies)(plans.before.at(package))) names.insert(node->name);
+  for (const Node* node : (plans.after.*dependencies)(plans.after.at(package))) {
     if (!plans.gone.contains(node->name)) names.erase(node->name);
   }
   return names;

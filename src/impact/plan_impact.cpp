@@ -44,7 +44,7 @@ Strings capabilities_lost(const Node& before, const Node& after) {
   return lost;
 }
 
-/// Takes the packages in the plan's order, so that each is judged on what has become of those under it.
+/// Takes the packages in the plan's order, so that each is judged on what has become of its dependencies.
 class Assessment {
  public:
   Assessment(const Plan& plan, const std::vector<Change>& changes, const Site& site)
@@ -61,12 +61,13 @@ class Assessment {
       const Node& old = plans_.before.at(node.name);
       ImpactItem item{.name = node.name};
       const bool changed = apply_changes(node, item);
-      const bool above = std::ranges::any_of(old.edges, [&](const Edge& edge) { return touched_.contains(edge.name); });
-      if (changed || above) {
+      const bool is_dependent =
+          std::ranges::any_of(old.edges, [&](const Edge& edge) { return touched_.contains(edge.name); });
+      if (changed || is_dependent) {
         assess(old, node, item);
         touched_[node.name] = item;
       } else if (std::ranges::count(plans_.before.roots, node.name) > 0 || is_named(old)) {
-        item.inferred(Evidence::Level::build, "neither it nor anything under it changes");
+        item.inferred(Evidence::Level::build, "neither it nor a dependency changes");
       } else {
         continue;
       }
@@ -112,9 +113,9 @@ class Assessment {
     const GpuTargets& present = node.gpu_targets.empty() ? plans_.before.gpu_targets : node.gpu_targets;
     spec.root.amdgpu_target = gpu_targets.empty() ? format_gpu_targets(present) : gpu_targets;
     // New targets must suit the device compiler that the plan has, not some other release.
-    for (const Node* under : plans_.after.all_dependencies(node)) {
-      if (gpu_targets.empty() || !under->instructions.gpu.llvm) continue;
-      spec.dependencies.push_back({.name = under->name, .versions = VersionSet::exactly(under->version)});
+    for (const Node* dependency : plans_.after.all_dependencies(node)) {
+      if (gpu_targets.empty() || !dependency->instructions.gpu.llvm) continue;
+      spec.dependencies.push_back({.name = dependency->name, .versions = VersionSet::exactly(dependency->version)});
     }
     const auto result = solve({.specs = {spec}, .untested = true, .fresh = true}, catalog_, site_);
     if (const auto* conflict = std::get_if<Conflict>(&result)) {
@@ -164,8 +165,8 @@ class Assessment {
   void inherit(const Node& node, ImpactItem& item, const BinaryUse& use) {
     const bool installed = !files_.prefix_of(node.name).empty();
     for (const Edge& edge : node.edges) {
-      const auto under = touched_.find(edge.name);
-      if (under == touched_.end() || plans_.gone.contains(edge.name)) continue;
+      const auto dependency = touched_.find(edge.name);
+      if (dependency == touched_.end() || plans_.gone.contains(edge.name)) continue;
       if (edge.kind == Edge::Kind::build) {
         item.inferred(Evidence::Level::run, fmt::format("it needs {} only to build", edge.name));
       } else if (edge.kind == Edge::Kind::link && !may_use(use, edge.name)) {
@@ -175,7 +176,7 @@ class Assessment {
           item.inferred(Evidence::Level::link,
                         fmt::format("it links {}; install it to see which symbols it imports", edge.name));
         }
-        for (const std::string& loss : under->second.lost) {
+        for (const std::string& loss : dependency->second.lost) {
           if (std::ranges::count(item.lost, loss) == 0) item.lost.push_back(loss);
         }
       }

@@ -8,7 +8,7 @@
 
 namespace cairn {
 
-/// An item for each package that changes, each package above one, and each root, dependencies first. Whatever is
+/// An item for each package that changes, each dependent of one, and each root, dependencies first. Whatever is
 /// installed is measured; the rest is inferred from the recipes. Builds and runs nothing.
 Impact plan_impact(const Plan& plan, const std::vector<Change>& changes, const Site& site);
 

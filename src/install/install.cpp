@@ -126,7 +126,7 @@ std::string install_package(const InstallRun& run, const Node& node, PackageTask
   if (run.store.is_installed(node)) return "installed by another process";
   if (const std::optional<Json> evidence = evidence_of_intact_prefix(run.store.prefix_of(node))) {
     run.store.commit(run.plan, node, *evidence);  // Stacks may be using the prefix, so it is not built again.
-    return "was whole but for its manifest, which is restored";
+    return "manifest restored; its files were intact";
   }
 
   const bool cached = node.action == Action::cache;

@@ -87,8 +87,7 @@ void check_tools(const Plan& plan, const Nodes& builds, const Prefixes& prefixes
   std::string list;
   for (const auto& [tool, packages] : users) list += fmt::format("\n  {}, for {}", tool, join(packages, ", "));
   throw failure("this host lacks build tools that no recipe in the plan supplies:{}", list)
-      .with_hint(
-          "load modules that put them on PATH; a lock file that is made on this host builds those that have a recipe");
+      .with_hint("load modules that put them on PATH; or write the lock file on this host, so that it includes them");
 }
 
 void check_memory(const Node& node, const JobSizes& sizes, const Site& site) {
@@ -127,7 +126,7 @@ void refuse_untested(const Nodes& work, const Site& site) {
     if (node->action == Action::build && node->untested) untested.push_back(untested_as(*node, site));
   }
   if (untested.empty()) return;
-  throw failure("cairn has never built this to the end: {}", join(untested, ", "))
+  throw failure("marked as untested: {}", join(untested, ", "))
       .with_hint("add --untested to try it, or ask for a version and variants that 'cairn info NAME' shows as tested");
 }
 

@@ -45,7 +45,7 @@ Outcome StepRunner::run(const BuildStep& step, const Stage& stage) {
     if (pool_limit_ == 1 || step.phase != Phase::build || outcome.status == 128 + SIGKILL) {
       throw failure("{} ran out of memory in its {} step{}: the kernel killed a process of about {}", node_.label(),
                     name_of(step.phase), pool_limit_ == 1 ? ", even alone" : "", format_size(outcome.peak_memory))
-          .with_hint("give the build more memory; finished objects are kept for the next run");
+          .with_hint("give the build more memory, and run the same command again");
     }
     pool_limit_ /= 2;
     host_.run.report(

@@ -8,7 +8,7 @@
 namespace cairn {
 
 /// All that decides what a package's prefix holds, one fact a line. The first line gives the record's own version.
-/// The nodes under `node` must have their hashes already.
+/// The dependencies of `node` must have their hashes already.
 Strings hash_record(const Plan& plan, const Node& node);
 
 /// The values that `part` of a node's instructions takes from placeholders, where no other line of the record decides

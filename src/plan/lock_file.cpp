@@ -186,11 +186,11 @@ Plan parse_lock(std::string_view text, const std::string& origin) {
     Plan plan = plan_from_json(document);
     for (const Node& node : plan.nodes) {
       if (hash_of(hash_record(plan, node)) != node.hash)
-        throw edited("the entry for " + node.label() + " does not fit its hash");
+        throw edited("the entry for " + node.label() + " does not match its hash");
     }
     const bool has_checksum = plan.format > 1 || document.contains("checksum");
     if (has_checksum && document.at("checksum") != checksum_of(document))
-      throw edited("the file does not fit its checksum");
+      throw edited("the file does not match its checksum");
     return plan;
   };
   return decode_document(text, origin, verified, newest_plan_format);

@@ -71,13 +71,13 @@ struct Plan {
   Nodes runtime_dependencies(const Node& node) const;
   /// Those, and then `node`.
   Nodes runtime_closure(const Node& node) const { return closure({node.name}, false); }
-  /// Everything under `node`, through edges of any kind, in the plan's order.
+  /// Every dependency of `node`, through edges of any kind, in the plan's order.
   Nodes all_dependencies(const Node& node) const;
   /// What its build sees: its link and build dependencies, and what each of those needs to run.
   Nodes build_inputs(const Node& node) const;
   /// The packages of these names and all that they depend on, in the plan's order.
   Nodes closure(std::set<std::string> names, bool through_build_edges) const;
-  /// The plan of `node` alone, with everything under it.
+  /// The plan of `node` alone, with all its dependencies.
   Plan rooted_at(const Node& node) const;
 };
 

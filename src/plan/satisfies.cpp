@@ -62,8 +62,9 @@ bool fits_description(const Plan& plan, const Node& node, const PackageSpec& spe
 bool satisfies(const Plan& plan, const Node& node, const Spec& spec) {
   return fits_description(plan, node, spec.root) &&
          std::ranges::all_of(spec.dependencies, [&](const PackageSpec& part) {
-           return std::ranges::any_of(plan.all_dependencies(node),
-                                      [&](const Node* below) { return fits_description(plan, *below, part); });
+           return std::ranges::any_of(plan.all_dependencies(node), [&](const Node* dependency) {
+             return fits_description(plan, *dependency, part);
+           });
          });
 }
 

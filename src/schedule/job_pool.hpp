@@ -36,7 +36,7 @@ struct FinishedJob {
 /// compiler, a gate that opens in turn while the jobs' expected sizes fit the budget.
 class JobPool {
  public:
-  /// One package's place in the pool, from queueing for a seat to giving it up.
+  /// One package's place in the pool, from queueing for its first slot to giving it up.
   class Member {
    public:
     /// `on_job` is called on the pool's thread.

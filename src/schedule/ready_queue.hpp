@@ -29,7 +29,7 @@ class ReadyQueue {
 
   /// The longest way from the start of this package to the end of all work.
   double remaining_path(const Node& node) const { return entries_.at(node.name).remaining_path; }
-  /// Never handed out, because something under them did not finish.
+  /// Never handed out, because a dependency did not finish.
   Nodes blocked() const;
 
  private:

@@ -8,7 +8,7 @@ namespace cairn {
 
 /// Decides who gets each of the `-j` slots. It does no I/O and reads no clock, so a simulation can drive it.
 ///
-/// A package needs one slot, its seat, to run at all. make never says that it could use another, so further slots are
+/// A package needs one slot to run at all. make never says that it could use another, so further slots are
 /// offered, one at a time, and an offer that lies unused is withdrawn when someone else may want it.
 class Slots {
  public:
@@ -33,7 +33,7 @@ class Slots {
 
   void join(Id id, const Claim& claim);
   void leave(Id id);
-  /// While serial, a package holds its seat alone; that also recovers the slots of jobs that were killed.
+  /// While serial, a package holds only its first slot; that also recovers the slots of jobs that were killed.
   void set_parallel(Id id, bool parallel);
 
   /// Hands out one free slot, to the highest priority that may want it.

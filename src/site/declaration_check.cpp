@@ -11,7 +11,7 @@ bool versions_agree(const Version& declared, const Version& found) {
   return VersionSet::parse(declared.str()).intersects(VersionSet::parse(found.str()));
 }
 
-constexpr const char* mend_declaration = "mend the declaration; 'cairn externals' prints what this host has";
+constexpr const char* mend_declaration = "correct the declaration; 'cairn externals' prints what this host has";
 
 }  // namespace
 

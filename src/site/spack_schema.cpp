@@ -33,7 +33,7 @@ using SpackLevels = std::initializer_list<SpackLevel>;
 void refuse_if_misplaced(const YamlValue& entry, std::string_view found_where, SpackLevels homes) {
   for (const SpackLevel& home : homes) {
     if (!home.takes(entry.key)) continue;
-    throw malformed("'{}' stands {}, but belongs {}", entry.key, found_where, home.where)
+    throw malformed("'{}' is {}, but belongs {}", entry.key, found_where, home.where)
         .at(entry.place)
         .with_hint("check this line's indentation");
   }
@@ -51,7 +51,7 @@ void check_spack_level(const YamlValue& mapping, const SpackLevel& level) {
                         {spack_file, spack_external, spack_package, spack_compiler, spack_paths, spack_flags});
     const std::string nearest = suggestion(entry.key, split(level.keys, " "));
     if (nearest.empty() && looks_like_package(entry)) {
-      throw malformed("the package '{}' stands {}, but belongs directly under 'packages:'", entry.key, level.where)
+      throw malformed("the package '{}' is {}, but belongs directly under 'packages:'", entry.key, level.where)
           .at(entry.place)
           .with_hint("check this line's indentation");
     }

@@ -57,7 +57,7 @@ class YamlConversion {
       } else if (keys.insert(key).second) {
         entries.push_back(std::move(entry));
       } else {
-        throw malformed("'{}' stands twice in one mapping", key)
+        throw malformed("'{}' appears twice in one mapping", key)
             .at(entry.place)
             .with_hint("join the two, or check the indentation and the '-' that starts a list's entry");
       }

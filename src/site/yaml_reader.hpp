@@ -20,7 +20,7 @@ struct YamlValue {
   std::string scalar;
   std::vector<YamlValue> children;
 
-  /// Refuses a key that stands twice in a mapping, where YAML readers keep one and drop the other.
+  /// Refuses a key that appears twice in a mapping, where YAML readers keep one and drop the other.
   static YamlValue parse(std::string_view saved, const std::string& origin);
 
   const std::string& string() const;

@@ -93,8 +93,7 @@ bool SlurmExecutor::execute(const InstallRun& run) {
   const SlurmRun slurm_run(run.plan, run.site);
   const std::vector<QueuedJob> jobs = attach_or_submit(run, options_, client);
   if (!jobs.empty() && (options_.detach || !SlurmBatch(slurm_run, client).follow(jobs, run.report, run.stop))) {
-    run.report(
-        {Event::Kind::note, "", "the jobs go on; the same command attaches to them, and with --cancel ends them"});
+    run.report({Event::Kind::note, "", "the jobs keep running; repeat the command to follow them, or add --cancel"});
     return false;
   }
   unpin(run.store, slurm_run.name());

@@ -20,11 +20,11 @@ constexpr double least_seconds_per_core = 30;
 
 using NodeSet = std::set<const Node*>;  // Ordered as in the plan, whose vector holds them.
 
-/// Packages that share a job, and the unfinished ones that lie under and over them.
+/// Packages that share a job, and the unfinished ones among their dependencies and dependents.
 struct JobGroup {
   NodeSet members;
-  NodeSet under;
-  NodeSet over;
+  NodeSet dependencies;
+  NodeSet dependents;
   BuildCost expected;
 };
 
@@ -43,10 +43,10 @@ std::vector<JobGroup> single_groups(const Plan& plan, const Site& site) {
     JobGroup group{{node}, {}, {}, demand_to_request(*node, site)};
     for (const Node* prerequisite : prerequisites_of(plan, *node)) {
       if (!groups.contains(prerequisite)) continue;
-      group.under.insert(prerequisite);
-      group.under.merge(NodeSet(groups[prerequisite].under));
+      group.dependencies.insert(prerequisite);
+      group.dependencies.merge(NodeSet(groups[prerequisite].dependencies));
     }
-    for (const Node* below : group.under) groups[below].over.insert(node);
+    for (const Node* dependency : group.dependencies) groups[dependency].dependents.insert(node);
     groups[node] = std::move(group);
   }
   std::vector<JobGroup> ordered;
@@ -68,17 +68,17 @@ NodeSet without(NodeSet nodes, const NodeSet& unwanted) {
 
 bool may_share_a_job(const JobGroup& a, const JobGroup& b) {
   return a.expected.cpu_seconds + b.expected.cpu_seconds <= small_job_cpu_seconds &&
-         without(a.under, b.members) == without(b.under, a.members) &&
-         without(a.over, b.members) == without(b.over, a.members);
+         without(a.dependencies, b.members) == without(b.dependencies, a.members) &&
+         without(a.dependents, b.members) == without(b.dependents, a.members);
 }
 
-/// The later group joins the earlier, which keeps every group after those under it.
+/// The later group joins the earlier, which keeps every group after its dependencies.
 bool join_two(std::vector<JobGroup>& groups) {
   for (auto first = groups.begin(); first != groups.end(); ++first) {
     const auto second =
         std::find_if(first + 1, groups.end(), [&](const JobGroup& other) { return may_share_a_job(*first, other); });
     if (second == groups.end()) continue;
-    first->over = without(first->over, second->members);
+    first->dependents = without(first->dependents, second->members);
     first->expected = both_demands(first->expected, second->expected);
     first->members.merge(second->members);
     groups.erase(second);
@@ -106,7 +106,7 @@ std::vector<size_t> nearest_groups(const std::vector<JobGroup>& groups, size_t e
   for (size_t index = end; index-- > 0;) {
     if (!needed.contains(*groups[index].members.begin())) continue;
     nearest.insert(nearest.begin(), index);
-    needed = without(needed, groups[index].under);
+    needed = without(needed, groups[index].dependencies);
   }
   return nearest;
 }
@@ -121,7 +121,7 @@ std::vector<SlurmJob> slurm_jobs(const Plan& plan, const Site& site, const Slurm
   NodeSet everything;
   for (const JobGroup& group : groups) {
     SlurmJob job{(*group.members.begin())->name, Nodes(group.members.begin(), group.members.end()),
-                 nearest_groups(groups, jobs.size(), group.under)};
+                 nearest_groups(groups, jobs.size(), group.dependencies)};
     if (group.members.size() > 1) job.name += fmt::format("+{}", group.members.size() - 1);
     size_job(job, group.expected, limits);
     jobs.push_back(std::move(job));

@@ -29,7 +29,7 @@ struct SlurmJob {
 };
 
 /// Divides what is still to be installed into jobs, each after those it needs, and ends with one for the stacks.
-/// Small packages share a job only if the same packages lie under them and over them. So `afterok`, which knows only
+/// Small packages share a job only if they have the same dependencies and dependents. So `afterok`, which knows only
 /// whole jobs, never cancels a package that does not depend on the one that failed.
 std::vector<SlurmJob> slurm_jobs(const Plan& plan, const Site& site, const SlurmLimits& limits);
 

@@ -155,7 +155,7 @@ void SlurmRun::expect_installed(const std::map<std::string, std::string>& job_of
     if (const auto text = read_file_if_present(output))
       message += "\n" + output.string() + " ends:" + last_lines(*text, 20);
   }
-  throw failure("{}", message).with_hint("the same command goes on from here");
+  throw failure("{}", message).with_hint("run the same command again to resume");
 }
 
 }  // namespace cairn

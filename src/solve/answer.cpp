@@ -23,7 +23,7 @@ void encode_everything(Problem& problem) {
 }
 
 Error outdated_pin(const InstalledPackage& installed) {
-  return failure("{}@{} /{} cannot be part of a plan: its recipe, its compiler or a package under it has changed",
+  return failure("{}@{} /{} cannot be part of a plan: its recipe, its compiler or a dependency has changed",
                  installed.name, installed.version.str(), installed.hash)
       .with_hint("describe it by its version and variants, to have it built anew");
 }
@@ -34,7 +34,7 @@ bool has_same_choices(const InstalledPackage& a, const InstalledPackage& b) {
 }
 
 /// The solver takes over an installed package's choices, and only the hash tells whether they still give that package.
-/// Hashes the plan from the leaves up, and gives the copies that turn out to be outdated. What is above those is left
+/// Hashes the plan from the leaves up, and gives the copies that turn out to be outdated. Their dependents are left
 /// without a hash, since it is about to be chosen anew.
 Literals hash_until_stale(const Problem& problem, const Search& search, Plan& plan) {
   Literals stale;

@@ -96,7 +96,7 @@ Literal Conditions::has_value(const Candidate& package, const std::string& varia
 
 Literal Conditions::leads(const Candidate& top, const Candidate& bottom) {
   if (top.is_root && !bottom.is_root && problem_.question.terms.roots.size() == 1) return bottom.present;
-  if (!above(bottom).contains(&top)) return never;
+  if (!dependents_of(bottom).contains(&top)) return never;
   if (const auto known = chains_.find({&top, &bottom}); known != chains_.end()) return known->second;
 
   // The literal comes before its definition, which may lead back to it.
@@ -111,8 +111,8 @@ Literal Conditions::leads(const Candidate& top, const Candidate& bottom) {
   return chain;
 }
 
-const std::set<const Candidate*>& Conditions::above(const Candidate& bottom) {
-  const auto [entry, is_new] = above_.try_emplace(&bottom);
+const std::set<const Candidate*>& Conditions::dependents_of(const Candidate& bottom) {
+  const auto [entry, is_new] = dependents_.try_emplace(&bottom);
   std::vector<const Candidate*> pending;
   if (is_new) pending.push_back(&bottom);
   while (!pending.empty()) {

@@ -19,7 +19,7 @@ class Conditions {
 
   /// The package is in the plan and is as described. The spec's name, flags and test targets are not looked at.
   Literal matches(const Candidate& package, const PackageSpec& spec, Families families = Families::whole);
-  /// Likewise, and each `^` part is under it.
+  /// Likewise, and each `^` part is a dependency of it.
   Literal matches(const Candidate& package, const Spec& spec, Families families = Families::whole);
   /// A chain of one or more edges leads from `top` to `bottom`.
   Literal leads(const Candidate& top, const Candidate& bottom);
@@ -28,12 +28,12 @@ class Conditions {
 
  private:
   Literal provider_matches(const Candidate& package, const PackageSpec& spec, Families families);
-  const std::set<const Candidate*>& above(const Candidate& bottom);
+  const std::set<const Candidate*>& dependents_of(const Candidate& bottom);
 
   Problem& problem_;
   Formula& formula_;
   std::map<std::pair<const Candidate*, const Candidate*>, Literal> chains_;
-  std::map<const Candidate*, std::set<const Candidate*>> above_;
+  std::map<const Candidate*, std::set<const Candidate*>> dependents_;
 };
 
 }  // namespace cairn

@@ -18,7 +18,7 @@ bool is_overridden(const Candidate& package, const std::string& variant) {
   return std::ranges::any_of(package.terms, [&](const Term* d) { return d->asks.variants.contains(variant); });
 }
 
-/// `++x` goes to every package in or under `top` that has such a variant, unless the request sets it there.
+/// `++x` goes to `top` and each dependency that has such a variant, unless the request sets it there.
 void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top, const Term& term, Literal rule) {
   const std::string& variant = term.asks.propagated.begin()->first;
   const PackageSpec asks{.variants = term.asks.propagated};
@@ -34,7 +34,7 @@ void encode_propagation(Problem& problem, Conditions& conditions, Candidate& top
     problem.formula.imply({rule, reached, choice->exists}, conditions.matches(*package, asks));
   }
   if (applies) return;
-  throw failure("neither {} nor any package under it takes {}", top.name, asks.str())
+  throw failure("neither {} nor any of its dependencies accepts {}", top.name, asks.str())
       .with_hint(std::ranges::count(known, variant) > 0 ? "" : suggestion(variant, known));
 }
 
@@ -81,7 +81,7 @@ void encode_target_ceiling(Problem& problem, Conditions& conditions, const Candi
   const Literal rule =
       problem.state({.origin = Rule::Origin::machine,
                      .place = {"cairn"},
-                     .text = fmt::format("no package under {0} may need a newer CPU than {0} does", root.name)});
+                     .text = fmt::format("no dependency of {0} may need a newer CPU than {0}", root.name)});
   // Every package has the same alternatives. Each of these holds if the root's CPU runs code for that one.
   Literals runs;
   for (const auto& target : root.targets) {

@@ -90,26 +90,26 @@ void encode_requirement(Problem& problem, Conditions& conditions, const Candidat
   const std::string& named = written.root.name;
   const auto link = std::ranges::find_if(package.links, [&](const Link& it) { return it.to->name == named; });
   const Candidate* provider = package.is_virtual() && link != package.links.end() ? link->to : nullptr;
-  const bool names_stranger = !named.empty() && !provider && !for_all;
+  const bool names_another = !named.empty() && !provider && !for_all;
   if (!named.empty() && !for_all) rule.text = "requires " + written.str();
-  if (names_stranger) {
+  if (names_another) {
     rule.headline = package.is_virtual()
                         ? fmt::format("{} must be {}, and no recipe of that name provides it", package.name, named)
                         : fmt::format("the site requires {} to be {}, which is another package", package.name, named);
   }
 
   const Literal in_force = problem.state(std::move(rule));
-  if (provider || names_stranger) problem.formula.imply({in_force, package.present}, provider ? link->active : never);
+  if (provider || names_another) problem.formula.imply({in_force, package.present}, provider ? link->active : never);
   problem.formula.imply({in_force, for_all ? package.built : package.present},
                         conditions.matches(provider ? *provider : package, spec, Conditions::Families::exact));
 }
 
-void encode_wishes(Conditions& conditions, Candidate& package, const PackagePolicy& policy, bool for_all) {
+void encode_preferences(Conditions& conditions, Candidate& package, const PackagePolicy& policy, bool for_all) {
   for (const Spec& spec : policy.prefer) {
     for (const PackageSpec& aspect : aspects_of(applicable_part(package, spec.root))) {
       // Dependencies inherit these two from the roots, so that a request can overrule the site for the whole plan.
       if (for_all && (aspect.compiler || !aspect.target.empty())) continue;
-      package.site_wishes.push_back(conditions.matches(package, aspect, Conditions::Families::exact));
+      package.site_preferences.push_back(conditions.matches(package, aspect, Conditions::Families::exact));
     }
   }
 }
@@ -192,8 +192,8 @@ void encode_site(Problem& problem, Conditions& conditions) {
     if (own.require.empty()) {
       for (const Spec& spec : everywhere.require) encode_requirement(problem, conditions, *package, spec, true);
     }
-    encode_wishes(conditions, *package, own, false);
-    encode_wishes(conditions, *package, everywhere, true);
+    encode_preferences(conditions, *package, own, false);
+    encode_preferences(conditions, *package, everywhere, true);
     const bool may_build = encode_buildable(problem, *package);
     for (const auto& external : package->externals) encode_external(problem, conditions, *package, external, may_build);
   }

@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-/// The processors that every library under the node is built for.
+/// The processors that every library among its dependencies is built for.
 std::string processors_under(const Plan& plan, const Node& node) {
   std::optional<std::set<std::string>> common;
   for (const Node* dependency : plan.all_dependencies(node)) {
@@ -29,7 +29,7 @@ GpuTargets upstream_targets_of(Plan& plan, const Node& node) {
       throw failure("the recipe of {} has no list for amdgpu_target=upstream", node.label())
           .with_hint("name the targets, as in amdgpu_target=gfx90a");
     }
-    plan.notes.push_back(node.name + " has no upstream list, so it follows the libraries under it");
+    plan.notes.push_back(node.name + " has no upstream list, so it follows the libraries that it depends on");
   }
   GpuTargets kept;
   GpuTargets dropped;

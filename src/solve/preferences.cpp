@@ -87,7 +87,7 @@ class Chooser {
 
   void choose_all(const Candidate& package, Inherited& inherited) {
     const bool is_external = take_first(package.externals);
-    for (const Literal wish : package.site_wishes) search_.prefer(wish);
+    for (const Literal wish : package.site_preferences) search_.prefer(wish);
     if (!is_external) choose_installed(package, inherited);
 
     const Compiler* compiler = choose_compiler(package, inherited);

@@ -74,7 +74,7 @@ struct Candidate {
   Alternatives<InstalledPackage> installed;  ///< Best first.
 
   std::vector<const Term*> terms;
-  Literals site_wishes;                       ///< Best first.
+  Literals site_preferences;                  ///< Best first.
   std::map<std::string, Literal> conditions;  ///< The `when` of each of its cases, by its text.
   Alternatives<GpuTarget> gpu_targets;        ///< Those that reach it. Each literal stands for the wish for one.
   bool wants_upstream_targets = false;

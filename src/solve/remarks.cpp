@@ -46,7 +46,7 @@ void remark_on_lost_defaults(Plan& plan, const Node& node, const Candidate& pack
     const VariantRule& variant = *package.recipe->find_variant(name);
     for (const FeatureRule& feature : variant.features) {
       if (!variant.defaults.contains(feature.value) || values.contains(feature.value)) continue;
-      plan.notes.push_back(fmt::format("{} goes without its default {}{}", node.name, variant.label(feature),
+      plan.notes.push_back(fmt::format("{} is built without its default {}{}", node.name, variant.label(feature),
                                        feature.reason.empty() ? "; ask for it to see why" : ": " + feature.reason));
     }
   }
@@ -91,7 +91,8 @@ void add_remarks(Plan& plan, const Problem& problem, const Search& search, const
   const std::set<std::string> spoken = variants_spoken_of(problem);
   for (const Node& node : plan.nodes) {
     const Candidate& package = *problem.find(node.name);
-    const bool is_wished = std::ranges::any_of(package.site_wishes, [&](Literal wish) { return search.holds(wish); });
+    const bool is_wished =
+        std::ranges::any_of(package.site_preferences, [&](Literal wish) { return search.holds(wish); });
     if (const auto* external = taken_among(package.externals, search)) {
       remark_on_trust(plan, node, package, *external->value);
     } else if (!is_wished && !taken_among(package.installed, search)) {

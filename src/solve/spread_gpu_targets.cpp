@@ -6,7 +6,7 @@
 namespace cairn {
 namespace {
 
-/// A list of targets that holds for one package and all under it.
+/// A list of targets that holds for one package and its dependencies.
 struct GpuRequest {
   Candidate* top = nullptr;
   std::string list;
@@ -49,24 +49,24 @@ GpuRequest fallback_gpu_wish(const Question& question, const Candidate& root, Gp
   return {.list = format_gpu_targets(local), .rule = {.origin = Rule::Origin::machine, .place = {"this host"}}};
 }
 
-std::vector<GpuRequest> gpu_wishes(const Problem& problem, GpuField field) {
-  std::vector<GpuRequest> wishes;
+std::vector<GpuRequest> gpu_preferences(const Problem& problem, GpuField field) {
+  std::vector<GpuRequest> preferences;
   for (Candidate* package : problem.candidates) {
     for (const Term* term : package->terms) {
-      if (!(term->asks.*field).empty()) wishes.push_back({package, term->asks.*field});
+      if (!(term->asks.*field).empty()) preferences.push_back({package, term->asks.*field});
     }
     if (package->is_root && !package->requested(field)) {
-      wishes.push_back(fallback_gpu_wish(problem.question, *package, field));
-      wishes.back().top = package;
+      preferences.push_back(fallback_gpu_wish(problem.question, *package, field));
+      preferences.back().top = package;
     }
   }
-  return wishes;
+  return preferences;
 }
 
 /// The words of all the lists that reach each package.
-std::map<Candidate*, std::set<std::string>> spread_gpu_wishes(const std::vector<GpuRequest>& wishes) {
+std::map<Candidate*, std::set<std::string>> spread_gpu_preferences(const std::vector<GpuRequest>& preferences) {
   std::map<Candidate*, std::set<std::string>> words;
-  for (const GpuRequest& wish : wishes) {
+  for (const GpuRequest& wish : preferences) {
     const Strings list = split(wish.list, ",");
     if (list.empty()) continue;
     for (Candidate* package : reachable_from(*wish.top)) words[package].insert(list.begin(), list.end());
@@ -85,12 +85,12 @@ GpuTargets joint_gpu_targets(std::set<std::string> words, const Request& request
 
 void spread_gpu_targets(Problem& problem) {
   const Request& request = problem.question.request;
-  const std::vector<GpuRequest> wishes = gpu_wishes(problem, &PackageSpec::amdgpu_target);
+  const std::vector<GpuRequest> preferences = gpu_preferences(problem, &PackageSpec::amdgpu_target);
 
   // One literal for each processor: modes have no bearing on what is supported.
   std::map<std::string, Literal> wanted;
   std::set<std::string> on_roots;
-  for (const GpuRequest& wish : wishes) {
+  for (const GpuRequest& wish : preferences) {
     for (const std::string& word : split(wish.list, ",")) {
       if (wish.top->is_root) on_roots.insert(word);
       if (word == "upstream") continue;
@@ -109,13 +109,13 @@ void spread_gpu_targets(Problem& problem) {
     if (entry != wanted.end()) problem.formula.imply({problem.state(term.rule())}, entry->second);
   }
 
-  for (const auto& [package, words] : spread_gpu_wishes(wishes)) {
+  for (const auto& [package, words] : spread_gpu_preferences(preferences)) {
     package->wants_upstream_targets = words.contains("upstream");
     for (const GpuTarget& target : joint_gpu_targets(words, request)) {
       package->gpu_targets.push_back({target, wanted.at(target.processor())});
     }
   }
-  for (const auto& [package, words] : spread_gpu_wishes(gpu_wishes(problem, &PackageSpec::test_target))) {
+  for (const auto& [package, words] : spread_gpu_preferences(gpu_preferences(problem, &PackageSpec::test_target))) {
     package->test_targets = joint_gpu_targets(words, request);
   }
 }

@@ -5,12 +5,12 @@
 namespace cairn {
 namespace {
 
-std::vector<InstalledPackage> installed_under(const Inventory& inventory, const std::string& hash) {
+std::vector<InstalledPackage> installed_by_hash(const Inventory& inventory, const std::string& hash) {
   return inventory.hashed ? inventory.hashed(hash) : std::vector<InstalledPackage>{};
 }
 
 InstalledPackage the_one_installed(const Inventory& inventory, const PackageSpec& spec) {
-  const std::vector<InstalledPackage> found = installed_under(inventory, spec.hash);
+  const std::vector<InstalledPackage> found = installed_by_hash(inventory, spec.hash);
   if (found.empty()) {
     throw failure("no installed package has the hash /{}", spec.hash).with_hint("'cairn list' shows the hashes");
   }
@@ -28,8 +28,8 @@ InstalledPackage the_one_installed(const Inventory& inventory, const PackageSpec
 void pin_with_dependencies(Terms& terms, const Inventory& inventory, const InstalledPackage& package) {
   if (!terms.pinned.emplace(package.name, package).second) return;
   for (const auto& [name, hash] : package.dependencies) {
-    for (const InstalledPackage& below : installed_under(inventory, hash)) {
-      pin_with_dependencies(terms, inventory, below);
+    for (const InstalledPackage& dependency : installed_by_hash(inventory, hash)) {
+      pin_with_dependencies(terms, inventory, dependency);
     }
   }
 }

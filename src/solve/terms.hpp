@@ -26,7 +26,7 @@ struct Term {
 struct Terms {
   Strings roots;
   std::vector<Term> list;
-  std::map<std::string, InstalledPackage> pinned;  ///< What each `/hash` stands for, and all that is under it.
+  std::map<std::string, InstalledPackage> pinned;  ///< What each `/hash` stands for, and its dependencies.
 };
 
 /// Looks hashes up, and writes GPU targets in their canonical form.

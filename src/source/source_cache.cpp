@@ -77,7 +77,7 @@ std::vector<FetchOutcome> fetch_in_parallel(SourceFetcher& fetcher, const std::v
 void refuse_if_missing(const std::vector<WantedSource>& wanted, const std::vector<FetchOutcome>& outcomes,
                        const Strings& mirrors) {
   std::string list;
-  std::string hint = "run 'cairn fetch SPEC --to DIR' where the sources can be had, then pass --mirror DIR";
+  std::string hint = "run 'cairn fetch SPEC --to DIR' on a host with network access, then pass --mirror DIR";
   size_t missing = 0;
   for (size_t index = 0; index < wanted.size(); ++index) {
     const FetchOutcome& outcome = outcomes[index];

@@ -38,7 +38,7 @@ Paths trees_of(const Store& store, const Stack& stack) {
 void refuse_if_naming(const fs::path& former_root, const Paths& trees) {
   const std::optional<fs::path> file = file_naming(former_root, trees);
   if (!file) return;
-  throw failure("this root was made at {}, and {} still names that place", former_root.string(), file->string())
+  throw failure("this root was made at {}, and {} still contains that path", former_root.string(), file->string())
       .with_hint("put the root back, or move its packages to a new root with 'cairn push' and 'install --cache'");
 }
 

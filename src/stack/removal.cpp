@@ -126,9 +126,8 @@ Removal Remover::garbage() const {
     used.insert(installation.needs.begin(), installation.needs.end());
   }
   if (!all_is_known) {
-    report_(
-        {.kind = Event::Kind::warning,
-         .text = "no package is collected while a damaged one, or a damaged stack, may need it; install that again"});
+    report_({.kind = Event::Kind::warning,
+             .text = "no package is removed, since a damaged package or stack may need it; install that again"});
     for (const fs::path& prefix : list_directory(store_.directory())) used.insert(hash_in(prefix));
   }
 

@@ -62,7 +62,7 @@ TEST_F(PackageFaults, MissingRunPathIsNamedWithItsCure) {
   link_from("dep/lib", false);
   EXPECT_EQ(shortened(audit_failure(app(), audit()).str()), R"(error: app@1.0 failed its audit
 lib/libapp.so: needs libx.so, which the loader does not find [missing-library]
-  expected: every library comes from the package, a declared dependency or the host's base
+  expected: every library comes from the package, a declared dependency or the host's base system
   fix: dep has it: link with -Wl,-rpath,/dep/lib, which LDFLAGS holds
 hint: if a finding is harmless, the recipe can say why: waive = [{ check = "missing-library", match = "...", reason = "..." }])");
 }
@@ -279,7 +279,7 @@ TEST_F(PackageFaults, ACrashProvesNoAbsence) {
   app().instructions.proofs = {{.command = {"sh", "-c", "exit 1"}, .prints = "rocm", .absent = true}};
   EXPECT_EQ(faults(), Strings());
   app().instructions.proofs[0].command[2] = "kill -SEGV $$";
-  EXPECT_PRED2(contains, join(faults(), ""), "which shows nothing [absence]");
+  EXPECT_PRED2(contains, join(faults(), ""), "which proves no absence [absence]");
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ TEST_F(Damage, AStackWithoutItsRecordKeepsItsPackages) {
 TEST_F(Damage, NothingIsCollectedWhileAStacksNeedsAreUnknown) {
   fs::remove(stack_record());
   fs::remove(plan_file_of(path("root/stacks/app")));
-  EXPECT_THAT(cairn({"gc"}).err, HasSubstr("no package is collected"));
+  EXPECT_THAT(cairn({"gc"}).err, HasSubstr("no package is removed"));
   EXPECT_EQ(greetings(), both);
 }
 

@@ -85,7 +85,7 @@ ucc: loses-feature, must be rebuilt
 mpich: loses-feature, must be rebuilt
   loses collectives on GPU buffers (ucc+rocm)
   build inferred  its build environment loses hip
-  build measured  its configure step probed for hip/hip_runtime_api.h in vain
+  build measured  its configure step did not find hip/hip_runtime_api.h
   link  measured  libucc.so of ucc is linked by lib/libmpich.so, for ucc_init
   link  inferred  no proof of ucc ties any of those to the change; install the changed ucc to measure it
   link  measured  none of its files links a library of hip
@@ -99,7 +99,7 @@ openmpi: loses-feature, must be rebuilt
   link  measured  none of its files links a library of hip
   run   measured  libamdhip64.so reaches it through ucc's plug-in lib/ucc/libucc_ec_rocm.so
 Dead features:
-  mpich: no flag names hip, and its build probed in vain: hip/hip_runtime_api.h
+  mpich: no flag names hip, and its build did not find: hip/hip_runtime_api.h
 breaks: 0, loses a feature: 3, unaffected: 0)");
 }
 

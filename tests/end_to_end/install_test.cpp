@@ -129,7 +129,7 @@ TEST_F(Install, AnUntestedVersionNeedsTheFlag) {
 TEST_F(Install, TheRefusalNamesTheUntestedVariant) {
   package("bold", "[variants.prebuilt]\ndefault = false\n[build]\nsystem = \"copy\"\n", {{"file", ""}});
   write("repo/bold/recipe.toml", read_file(path("repo/bold/recipe.toml")) + "untested = \"~prebuilt\"\n");
-  EXPECT_THAT(cairn({"install", "bold"}).err, HasSubstr("never built this to the end: bold@1.0 (when ~prebuilt)\n"));
+  EXPECT_THAT(cairn({"install", "bold"}).err, HasSubstr("marked as untested: bold@1.0 (when ~prebuilt)\n"));
   EXPECT_EQ(cairn({"install", "bold+prebuilt"}).status, 0);
 }
 

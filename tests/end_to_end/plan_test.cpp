@@ -84,7 +84,7 @@ TEST_F(PlanCommandLine, InstallsALockFileWithoutRecipes) {
   EXPECT_EQ(listed(workspace), (Strings{"base@1.0", "gen@1.0", "net@1.0"}));
 
   EXPECT_EQ(refusal({"install", "gen", "--lock", "site.lock"}),
-            "2 error: a lock file holds every choice already, so nothing more can be asked beside it\n"
+            "2 error: a lock file cannot be combined with specs or planning options\n"
             "hint: 'cairn plan SPEC --lock FILE' writes a new one\n");
   EXPECT_EQ(refusal({"plan", "gen", "--lock", "site.toml"}),
             "1 error: site.toml exists and is not a lock file\n"

@@ -30,7 +30,7 @@ configure: WARNING: unrecognized options: --with-rcom
 )";
   EXPECT_EQ(dead_in({{"configure.out", output}}, {"--with-hip={hip}", "--without-cuda", "--with-rcom"}),
             (Strings{"--with-rcom was passed, and the build system did not use it",
-                     "--with-hip={hip} was passed, yet its build probed in vain: "
+                     "--with-hip={hip} was passed, yet its build did not find: "
                      "\"HIP Runtime not found\", hip/hip_runtime.h"}));
 }
 
@@ -38,7 +38,7 @@ TEST(DeadFeatures, ConfigLogServesWhenNothingWasPrinted) {
   EXPECT_EQ(dead_in({{"config.log",
                       "configure:10: checking for numa_available in -lnuma\nconfigure:12: cc x.c\n"
                       "| int main;\nconfigure:20: result: no\n"}}),
-            Strings{"no flag names numa, and its build probed in vain: libnuma"});
+            Strings{"no flag names numa, and its build did not find: libnuma"});
 }
 
 TEST(DeadFeatures, CMakeAndMesonNameWholePackages) {
@@ -48,9 +48,9 @@ TEST(DeadFeatures, CMakeAndMesonNameWholePackages) {
                       "Run-time dependency zlib found: YES 1.2\n"},
                      {"CMakeCache.txt", "NUMA_LIBRARY:FILEPATH=NUMA_LIBRARY-NOTFOUND\n"}},
                     {"-DUSE_GTEST=OFF"}),
-            (Strings{"no flag names cairo, and its build probed in vain: cairo",
-                     "no flag names doxygen, and its build probed in vain: Doxygen",
-                     "no flag names numa, and its build probed in vain: NUMA_LIBRARY"}));
+            (Strings{"no flag names cairo, and its build did not find: cairo",
+                     "no flag names doxygen, and its build did not find: Doxygen",
+                     "no flag names numa, and its build did not find: NUMA_LIBRARY"}));
 }
 
 }  // namespace

@@ -110,10 +110,10 @@ TEST_F(PlanRecord, ADamagedLockFileIsRefused) {
   EXPECT_EQ(fault("/nodes/0/name", "mpich"), "error: a.lock: app needs openmpi, which is not listed before it");
   EXPECT_EQ(fault("/roots/0", "other"), "error: a.lock: the root other is not among the packages");
   EXPECT_EQ(fault("/nodes/0/target", "zen"),
-            "error: a.lock: the entry for openmpi@1.0 does not fit its hash, so it has been edited");
-  EXPECT_EQ(fault("/roots/0", "gen"), "error: a.lock: the file does not fit its checksum, so it has been edited");
+            "error: a.lock: the entry for openmpi@1.0 does not match its hash, so it has been edited");
+  EXPECT_EQ(fault("/roots/0", "gen"), "error: a.lock: the file does not match its checksum, so it has been edited");
   EXPECT_EQ(fault("/nodes/0/instructions/module/set/A", "1"),
-            "error: a.lock: the file does not fit its checksum, so it has been edited");
+            "error: a.lock: the file does not match its checksum, so it has been edited");
   EXPECT_EQ(fault("/format", 3), "error: a.lock: format 3 is newer than this cairn, which reads up to format 2");
 }
 

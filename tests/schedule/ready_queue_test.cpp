@@ -24,7 +24,7 @@ std::string names_in(const Nodes& nodes) {
 
 }  // namespace
 
-TEST(ReadyQueue, HandsOutAPackageOnceAllUnderItIsFinished) {
+TEST(ReadyQueue, HandsOutAPackageOnceItsDependenciesAreFinished) {
   const Plan plan = four_packages();
   ReadyQueue queue(plan, pending_nodes(plan), [](const Node& node) { return node.name == "docs" ? 15 : 10; });
   EXPECT_EQ(queue.remaining_path(plan.at("tool")), 30);

@@ -9,7 +9,7 @@
 namespace cairn {
 namespace {
 
-constexpr const char* mend_hint = "\nhint: mend the declaration; 'cairn externals' prints what this host has";
+constexpr const char* mend_hint = "\nhint: correct the declaration; 'cairn externals' prints what this host has";
 
 TEST(Compilers, AreKnownByTheirBanners) {
   const auto read = [](const char* banner) { return read_version_banner(banner).value_or(Compiler{"none"}).str(); };

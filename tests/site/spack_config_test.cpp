@@ -98,15 +98,15 @@ TEST(SpackConfig, ReportsWrongIndentationAtItsLine) {
   const std::string whole = start + "      prefix: /opt/mxm\n";
   const std::map<std::string, std::string> faults = {
       {start + "    prefix: /opt/mxm\n",
-       "5:5: 'prefix' stands under a package's name, but belongs in an entry of 'externals:'"},
+       "5:5: 'prefix' is under a package's name, but belongs in an entry of 'externals:'"},
       {start + "  prefix: /opt/mxm\n",
        "5:3: 'prefix' stands among the packages' names, but belongs in an entry of 'externals:'"},
       {whole + "hcoll:\n  buildable: false\n",
        "6:1: the package 'hcoll' stands at the top of the file, but belongs directly under 'packages:'"},
       {whole + "    ucx:\n      buildable: false\n",
-       "6:5: the package 'ucx' stands under a package's name, but belongs directly under 'packages:'"},
+       "6:5: the package 'ucx' is under a package's name, but belongs directly under 'packages:'"},
       {whole + "      buildable: false\n",
-       "6:7: 'buildable' stands in an entry of 'externals:', but belongs under a package's name"},
+       "6:7: 'buildable' is in an entry of 'externals:', but belongs under a package's name"},
       {"compilers:\n- compiler:\n  spec: gcc@8\n",
        "3:3: 'spec' stands beside 'compiler:', but belongs under '- compiler:'"}};
   for (const auto& [text, message] : faults) {
@@ -121,7 +121,7 @@ TEST(SpackConfig, DropsNothingInSilence) {
       {"  packages:\n    ucx: {}\nhcoll: {}\n", "3: this line is indented less than the first"},
       {"packages:\n  ucx:\u00a0{}\n", "2: found a no-break space (U+00A0)"},
       {"packages: {}\n---\ncompilers: []\n", "2: a second YAML document starts here"},
-      {"packages:\n  ucx: {}\n  ucx: {}\n", "3:3: 'ucx' stands twice in one mapping"},
+      {"packages:\n  ucx: {}\n  ucx: {}\n", "3:3: 'ucx' appears twice in one mapping"},
       {"packages:\n  ucx:\n    buildabel: no\n", "3:5: unknown key 'buildabel' under a package's name"},
       {"packages:\n  ucx:\n    buildable: never\n", "3:5: 'buildable' must be true or false, but is 'never'"},
       {"packages:\n  ucx:\n    externals:\n    - spec: ucx@1\n", "4:7: this entry of 'externals' has no 'prefix'"},

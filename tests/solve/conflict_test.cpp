@@ -79,7 +79,7 @@ TEST_F(Explain, UnknownNamesSuggestTheNearest) {
       {"ucx amdgpu_targets=gfx90a",
        "error: command line: ucx has no variant 'amdgpu_targets'\nhint: did you mean 'amdgpu_target'?"},
       {"mpi++rcom",
-       "error: command line: neither mpi nor any package under it takes +rcom\nhint: did you mean 'rocm'?"},
+       "error: command line: neither mpi nor any of its dependencies accepts +rcom\nhint: did you mean 'rocm'?"},
       {"ucx log=debgu",
        "error: command line: the variant 'log' of ucx has no value 'debgu'\nhint: did you mean 'debug'?"},
       {"ucx+log",

@@ -38,7 +38,7 @@ class Reuse : public Planning {
   std::set<std::string> asked;
 };
 
-TEST_F(Reuse, TakesAnInstalledPackageWithAllUnderIt) {
+TEST_F(Reuse, TakesAnInstalledPackageWithItsDependencies) {
   const Plan installed = install("app ^lib@1+fast ^openmpi");
   install("lib@2 mpich");
   EXPECT_EQ(plan("app").at("app").hash, installed.at("app").hash);

@@ -58,7 +58,8 @@ TEST_F(SiteRules, ARecipesOwnCompilerIsNotInherited) {
 TEST_F(SiteRules, AFeatureDefaultsToOffWhereItIsUnavailable) {
   EXPECT_EQ(chosen("ucx"), "numa@1.0, zlib@1.3~fast, hip@1.0, ucx@1.0+rocm");
   EXPECT_EQ(chosen("ucx target=neoverse_v1"), "numa@1.0, zlib@1.3~fast, ucx@1.0~rocm");
-  EXPECT_EQ(plan("ucx target=ppc64le").notes, Strings{"ucx goes without its default +rocm: ROCm runs on x86-64 only"});
+  EXPECT_EQ(plan("ucx target=ppc64le").notes,
+            Strings{"ucx is built without its default +rocm: ROCm runs on x86-64 only"});
   EXPECT_EQ(plan("ucx ^numa target=aarch64").at("ucx").target, "aarch64");
   site.host.cpu_target = "neoverse_v1";
   EXPECT_EQ(refusal("ucx+rocm"), R"(error: ucx+rocm is not available here
@@ -156,7 +157,7 @@ TEST_F(SiteRules, WhatTwoRootsShareRunsOnTheCpusOfBoth) {
   for (const char* name : {"app", "ucx", "numa", "hip"}) EXPECT_EQ(result.at(name).target, "zen3") << name;
   EXPECT_EQ(result.at("zlib").target, "x86_64_v3");
   EXPECT_PRED2(contains, refusal("app target=zen ^zlib target=zen3"),
-               "no package under app may need a newer CPU than app does");
+               "no dependency of app may need a newer CPU than app");
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 const std::string fetch_hint =
-    "\nhint: run 'cairn fetch SPEC --to DIR' where the sources can be had, then pass --mirror DIR";
+    "\nhint: run 'cairn fetch SPEC --to DIR' on a host with network access, then pass --mirror DIR";
 
 struct Sources : testing::Test {
   Workspace space;

@@ -17,7 +17,7 @@ class GcCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_flag("--stages", stages_, "Also remove the build trees that failed or interrupted builds would resume in");
-    app.add_flag("--dry-run", dry_run_, "Only say what would go");
+    app.add_flag("--dry-run", dry_run_, "Only show what would be removed");
   }
 
   int run(Context& context) override {

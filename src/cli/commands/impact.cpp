@@ -23,7 +23,7 @@ class ImpactCommand : public Command {
     };
     CLI::Option* change = list("--change", changes_, "SPEC", "Other variants, another version or other GPU targets");
     CLI::Option* target = list("--target", targets_, "LIST", "The CPU targets to answer for");
-    list("--without", without_, "NAME", "A package that goes; with --path, the soname of a library that does");
+    list("--without", without_, "NAME", "A package to remove; with --path, the soname of a soname to remove");
     app.add_option("--path", path_, "Any tree of ELF files, in place of specs")
         ->type_name("P")
         ->excludes(change, target, app.get_option("spec"));

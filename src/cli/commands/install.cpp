@@ -80,7 +80,7 @@ class InstallCommand : public Command {
       if (!interruption.happened()) throw;
     }
     if (!interruption.happened()) return 0;
-    context.report()({.text = "interrupted; the same command goes on from here"});
+    context.report()({.text = "interrupted; run the same command again to resume"});
     return interruption.exit_status();
   }
 

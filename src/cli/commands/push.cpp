@@ -15,7 +15,7 @@ namespace {
 class PushCommand : public Command {
  public:
   About about() const override {
-    return {"push", "Put installed packages, and what is under them, into a binary cache",
+    return {"push", "Put installed packages and their dependencies into a binary cache",
             "cairn push rocm openmpi --to /shared/cache --key site.key"};
   }
 
@@ -25,7 +25,7 @@ class PushCommand : public Command {
     CLI::Option* key =
         app.add_option("--key", key_file_, "Sign with this key from 'cairn key create'")->type_name("FILE");
     app.add_flag("--unsigned", unsigned_, "Sign nothing")->excludes(key);
-    app.add_flag("--replace", replace_, "Also replace entries that are sound, as after a change of keys");
+    app.add_flag("--replace", replace_, "Also replace valid entries, as after a change of keys");
   }
 
   int run(Context& context) override {

@@ -49,7 +49,7 @@ Stack switch_back(const Store& store, const Spec& spec, const Report& report) {
 class SwitchCommand : public Command {
  public:
   About about() const override {
-    return {"switch", "Choose the stack that a plain 'module load NAME' gives", "cairn switch --back rocm"};
+    return {"switch", "Set the default stack for 'module load NAME'", "cairn switch --back rocm"};
   }
 
   void declare(CLI::App& app) override {

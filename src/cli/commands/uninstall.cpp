@@ -41,7 +41,7 @@ class UninstallCommand : public Command {
         ->required();
     app.add_flag("--all", all_, "Remove every package that matches");
     app.add_flag("--dependents", dependents_, "Also remove all that needs them");
-    app.add_flag("--dry-run", dry_run_, "Only say what would go");
+    app.add_flag("--dry-run", dry_run_, "Only show what would be removed");
   }
 
   int run(Context& context) override {
