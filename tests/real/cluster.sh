@@ -62,9 +62,10 @@ slurm_build() {
   slurm run "${install[@]}"
 
   grep -r 'near the time limit' root/logs/slurm
-  expect "the jobs that are left" "$(slurm run squeue --noheader)" ""
-  expect "the hashes" "$("$tool" --root root list --json | jq -c '[.packages[].hash] | sort')" \
-    "$("$tool" --root elsewhere plan --json "${libraries[@]}" | jq -c '[.nodes[].hash] | sort')"
+  slurm run squeue --noheader >queue
+  expect "the jobs that are left" "$(<queue)" ""
+  "$tool" --root root list --json | jq -r '.packages[].hash' | sort >installed
+  "$tool" --root elsewhere plan --json "${libraries[@]}" | jq -r '.nodes[].hash' | sort | diff installed -
 }
 
 ensure_installed() {

@@ -77,7 +77,8 @@ beside_another_rocm() {
   printf '%s\n' '#include <hip/hiprtc.h>' 'int main() { hiprtcProgram p;' \
     'hiprtcCreateProgram(&p, "int a;", "k.hip", 0, nullptr, nullptr); hiprtcCompileProgram(p, 0, nullptr); }' >rtc.cpp
   "$stack/bin/hipcc" rtc.cpp -o rtc -lhiprtc
-  env -i LD_LIBRARY_PATH="$PWD" AMD_COMGR_CACHE=0 ./rtc
+  env -i LD_LIBRARY_PATH="$PWD" LD_DEBUG=files AMD_COMGR_CACHE=0 ./rtc 2>loaded
+  grep "calling init: .*/libamdhip64\.so\.${version%%.*}$" loaded
 }
 
 host_openmp() {
@@ -145,7 +146,7 @@ named_target() {
 nothing_to_rebuild() {
   cairn list --json >before
   cairn plan --json "${spec[@]}" >nodes
-  expect "packages to build" "$(grep -c '"action": *"build"' nodes)" 0
+  expect "the actions" "$(grep -o '"action": *"[a-z]*' nodes | cut -d '"' -f 4 | sort -u | paste -sd,)" installed
   cairn install "${spec[@]}"
   cairn list --json | diff before -
 }
@@ -188,7 +189,8 @@ source_refused() {
   cat message
   expect "the status" "$status" "$1"
   grep -qE "$2" message
-  expect "what is installed" "$(find root -path 'root/store*/*' -name '*sample*')" ""
+  find root -path 'root/store*/*' -name '*sample*' >left
+  expect "what is installed" "$(<left)" ""
 }
 
 unwritable_root() {
