@@ -127,11 +127,11 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
   Json components = Json::array();
   Json dependencies = Json::array();
   const auto add_edges = [&](const Node& node) {
-    Strings needed;
-    for (const Edge& edge : node.edges) needed.push_back(plan.at(edge.name).hash);
-    std::ranges::sort(needed);
-    needed.erase(std::unique(needed.begin(), needed.end()), needed.end());
-    dependencies.push_back({{"ref", node.hash}, {"dependsOn", needed}});
+    Strings hashes;
+    for (const Edge& edge : node.edges) hashes.push_back(plan.at(edge.name).hash);
+    std::ranges::sort(hashes);
+    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    dependencies.push_back({{"ref", node.hash}, {"dependsOn", hashes}});
   };
   add_edges(root);
   for (const Node* node : plan.all_dependencies(root)) {

@@ -104,7 +104,7 @@ TEST_F(Reuse, AHashStandsForExactlyThatPackage) {
 
   recipe("lib", "[build]\nsystem = \"cmake\"", {"1", "2"});
   EXPECT_EQ(refusal("app ^/" + lib),
-            fmt::format("error: lib@1 /{} cannot be part of a plan: its recipe, its compiler or a package under it has "
+            fmt::format("error: lib@1 /{} cannot be part of a plan: its recipe, its compiler or a dependency has "
                         "changed\nhint: describe it by its version and variants, to have it built anew",
                         lib));
 }

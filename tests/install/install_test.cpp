@@ -90,10 +90,10 @@ TEST_F(Install, AWrongChecksumStopsEverythingBeforeTheFirstCompile) {
 
 TEST_F(Install, AMissingToolIsNamedBeforeAnythingStarts) {
   package("needy", std::string(built_by_make) + "tools = [\"frobnicate\"]\n", {{"Makefile", "all install:\n"}});
-  EXPECT_EQ(cairn({"install", "needy"}).err,
-            "error: this host lacks build tools that no recipe in the plan supplies:\n  frobnicate, for needy\n"
-            "hint: load modules that put them on PATH; a lock file that is made on this host builds those that have a "
-            "recipe\n");
+  EXPECT_EQ(
+      cairn({"install", "needy"}).err,
+      "error: this host lacks build tools that no recipe in the plan supplies:\n  frobnicate, for needy\n"
+      "hint: load modules that put them on PATH; or write the lock file on this host, so that it includes them\n");
 }
 
 TEST_F(Install, AMissingToolIsBuiltFromItsRecipe) {
