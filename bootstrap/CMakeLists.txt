@@ -56,7 +56,7 @@ cairn_library(gtest)
 cairn_library(rapidcheck OPTIONS "-DCMAKE_CXX_FLAGS=-include cstdint")
 cairn_library(lzma OPTIONS -DXZ_NLS=OFF -DXZ_DOC=OFF -DXZ_TOOL_XZ=OFF -DXZ_TOOL_XZDEC=OFF -DXZ_TOOL_LZMADEC=OFF
                            -DXZ_TOOL_LZMAINFO=OFF -DXZ_TOOL_SCRIPTS=OFF)
-foreach(name bz2 cadical toml yaml-cpp z zstd)
+foreach(name bz2 cadical pugixml toml yaml-cpp z zstd)
   cairn_library(${name} PLAIN)
 endforeach()
 cairn_library(elf PLAIN NEEDS z)

@@ -19,6 +19,7 @@ endfunction()
 
 cairn_find_library(cadical cadical.hpp)
 cairn_find_library(elf gelf.h)
+cairn_find_library(pugixml pugixml.hpp)
 cairn_find_library(yaml-cpp yaml-cpp/yaml.h)
 # A static library does not bring the ones that it calls.
 if(LibArchive_LIBRARY MATCHES "\\.a$")

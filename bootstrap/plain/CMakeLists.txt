@@ -54,6 +54,8 @@ elseif(NAME STREQUAL elf)
   # The elf.h of glibc 2.17 knows no AMD GPU.
   plain_library(HEADERS libelf/elf.h libelf/libelf.h libelf/gelf.h SOURCES libelf/*.c lib/eu-search.c INCLUDES lib libelf
                 FLAGS -std=gnu99 -DHAVE_CONFIG_H)
+elseif(NAME STREQUAL pugixml)
+  plain_library(HEADERS src/pugiconfig.hpp src/pugixml.hpp SOURCES src/pugixml.cpp)
 elseif(NAME STREQUAL toml)
   plain_library(HEADERS include/toml++)
 elseif(NAME STREQUAL yaml-cpp)

@@ -33,13 +33,20 @@ TEST(RepoManifest, AppliesRemotesAndDefaults) {
   }
 }
 
+TEST(RepoManifest, DecodesEntities) {
+  EXPECT_THAT(
+      manifest_lines(
+          "<manifest><remote name='r' fetch='/'/><project name='a&#45;b' remote='r' revision='&lt;1'/></manifest>"),
+      testing::ElementsAre("a-b /a-b <1"));
+}
+
 TEST(RepoManifest, NamesTheLineOfAFault) {
   const auto error_for = [](const std::string& text) { return error_from([&] { manifest_lines(text); }); };
   EXPECT_EQ(error_for("<html></html>"), "error: default.xml: the file holds no <manifest>");
-  EXPECT_EQ(error_for("<manifest>\n<project name='a'/>"), "error: default.xml: the file ends before </manifest>");
-  EXPECT_EQ(error_for("<manifest>\n<project name=a/>"), "error: default.xml:2: 'name' needs a value in quotes");
-  EXPECT_EQ(error_for("<manifest>\n<project name='a'\n</manifest>"),
-            "error: default.xml:2: the tag <project> is not closed");
+  for (const char* broken : {"<project name='a'/>", "<project name=a/>", "<project name='a' </manifest>"}) {
+    EXPECT_THAT(error_for(std::string("<manifest>\n") + broken),
+                testing::StartsWith("error: default.xml:2: invalid XML: "));
+  }
   EXPECT_EQ(error_for("<manifest>\n<project name='a'/></manifest>"),
             "error: default.xml:2: the project 'a' has no known remote");
   EXPECT_EQ(error_for("<manifest>\n<include name='more.xml'/></manifest>"),
