@@ -146,7 +146,7 @@ const std::vector<TomlValue>& TomlValue::entries() const {
   return children_;
 }
 
-const TomlValue& TomlValue::allow_only(std::initializer_list<std::string_view> keys) const {
+const TomlValue& TomlValue::allow_only(const std::vector<std::string_view>& keys) const {
   for (const TomlValue& entry : entries()) {
     if (std::ranges::find(keys, entry.key_) != keys.end()) continue;
     const std::string nearest = suggestion(entry.key_, Strings(keys.begin(), keys.end()));

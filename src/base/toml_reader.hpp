@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <string>
@@ -41,7 +40,7 @@ class TomlValue {
   const std::vector<TomlValue>& entries() const;
 
   /// Refuses a table that has any other key, and suggests the nearest.
-  const TomlValue& allow_only(std::initializer_list<std::string_view> keys) const;
+  const TomlValue& allow_only(const std::vector<std::string_view>& keys) const;
   const TomlValue* find(std::string_view key) const;
   /// A missing key is an error.
   const TomlValue& at(std::string_view key) const;

@@ -3,6 +3,7 @@
 #include "binary/file_walk.hpp"
 #include "build/merge.hpp"
 #include "build/systems.hpp"
+#include "source/replacement.hpp"
 #include "step/precompile.hpp"
 #include "step/stage_state.hpp"
 
@@ -86,6 +87,8 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
         "patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-i", stage_.recipe_files() / patch};
     run_steps(Phase::patch, {command}, stage_.source());
   }
+  for (const Replacement& edit : job_.recipe().replace)
+    apply_replacement(edit, workshop_->placeholders().expand(edit.new_text), stage_.source(), job_.node.label());
   run_recipe_steps(job_.recipe().prepare, stage_.source());
 
   const fs::path project = project_directory(job_, stage_);
@@ -114,6 +117,8 @@ void Builder::compile_and_install() {
   run_steps(Phase::install, commands.install, commands.directory);
   make_directories_writable(job_.prefix());
   if (job_.recipe().system == BuildSystem::autotools) remove_libtool_archives(job_.prefix());
+  for (const Replacement& edit : job_.recipe().replace_installed)
+    apply_replacement(edit, workshop_->placeholders().expand(edit.new_text), job_.prefix(), job_.node.label());
   for (const Strings& step : job_.recipe().finish) {
     run_steps(Phase::install, {context_->placeholders().expand_all(step)}, job_.prefix());
     make_directories_writable(job_.prefix());

@@ -40,10 +40,20 @@ bool seems_to_list(const std::string& text, const std::string& key, const std::s
 Catalog::Catalog(Paths repositories) : repositories_(std::move(repositories)) {}
 
 Catalog Catalog::from_texts(const StringMap& texts) {
-  Catalog catalog(Paths{});
-  for (const auto& [name, text] : texts) {
-    catalog.memory_[contains(name, "/") ? name : name + "/" + recipe_file_name] = text;
-  }
+  const auto files = std::make_shared<std::map<fs::path, std::string>>();
+  for (const auto& [name, text] : texts) (*files)[contains(name, "/") ? name : name + "/" + recipe_file_name] = text;
+  Catalog catalog(Paths{""});
+  catalog.read_ = [files](const fs::path& it) {
+    return files->contains(it) ? std::optional(files->at(it)) : std::nullopt;
+  };
+  catalog.list_ = [files](const fs::path& directory) {
+    Paths found;
+    for (const auto& [path, text] : *files) {
+      if (directory.empty() || path.parent_path() == directory)
+        found.push_back(directory.empty() ? *path.begin() : path);
+    }
+    return found;
+  };
   return catalog;
 }
 
@@ -54,54 +64,56 @@ const TomlValue& Catalog::Text::document() {
 
 std::optional<Catalog::Text> Catalog::text_of(const std::string& name) const {
   if (!names_a_recipe_directory(name)) return std::nullopt;
-  if (const auto text = memory_.find(name + "/" + recipe_file_name); text != memory_.end()) {
-    return Text{text->second, name};
-  }
   for (const fs::path& repository : repositories_) {
-    if (auto text = read_file_if_present(repository / name / recipe_file_name)) {
-      return Text{std::move(*text), repository / name};
-    }
+    if (auto text = read_(repository / name / recipe_file_name)) return Text{std::move(*text), repository / name};
   }
   return std::nullopt;
 }
 
 RecipeFiles Catalog::files_in(const fs::path& directory) const {
-  if (memory_.empty()) {
-    return [directory](const std::string& name) {
-      return stays_beside_recipe(name) ? read_file_if_present(directory / name) : std::nullopt;
-    };
-  }
-  const std::string start = directory.string() + "/";
-  StringMap files;
-  for (auto file = memory_.lower_bound(start); file != memory_.end() && file->first.starts_with(start); ++file) {
-    files[file->first.substr(start.size())] = file->second;
-  }
-  return [files](const std::string& name) {
-    const auto file = files.find(name);
-    return file == files.end() ? std::nullopt : std::optional(file->second);
+  return [read = read_, directory](const std::string& name) {
+    return stays_beside_recipe(name) ? read(directory / name) : std::nullopt;
   };
 }
 
-Paths Catalog::release_files(const fs::path& directory) const {
-  Paths files = memory_.empty() ? list_directory(directory / "releases") : Paths{};
-  const std::string start = (directory / "releases/").string();
-  for (auto file = memory_.lower_bound(start); file != memory_.end() && file->first.starts_with(start); ++file) {
-    files.emplace_back(file->first);
+const std::vector<Release>& Catalog::releases(const std::string& bundle) const {
+  const std::scoped_lock lock(*releases_mutex_);
+  if (const auto known = releases_.find(bundle); known != releases_.end()) return known->second;
+  std::vector<Release> found;
+  for (const fs::path& repository : repositories_) {
+    const fs::path directory = repository / bundle;
+    for (const fs::path& file : names_a_recipe_directory(bundle) ? list_(directory / "releases") : Paths{}) {
+      if (file.extension() != ".toml" || file.filename().string().starts_with('.')) continue;
+      TomlValue table = TomlValue::parse(read_(file).value_or(""), file);
+      table.check_format();
+      table.allow_only({"format", "untested", "pins", "repositories", "archives", "components"});
+      found.push_back({bundle, file.stem(), directory, std::move(table)});
+    }
   }
-  std::erase_if(files, [](const fs::path& file) {
-    return file.extension() != ".toml" || file.filename().string().starts_with('.');
-  });
-  return files;
+  return releases_[bundle] = std::move(found);
+}
+
+/// A repository may add or replace a release without a copy of the bundle's recipe, but a copy hides the releases of
+/// later repositories. Components keep the versions that those list.
+std::vector<const Release*> Catalog::releases_for(const std::string& name, Text& text) const {
+  const auto rank = [&](const fs::path& directory) {
+    return std::ranges::find_if(repositories_, [&](const fs::path& it) { return it / name == directory; });
+  };
+  std::vector<const Release*> found;
+  std::set<std::string> versions;
+  for (const Release& release : releases(name)) {
+    if (rank(release.directory) > rank(text.directory)) break;
+    if (versions.insert(release.version).second) found.push_back(&release);
+  }
+  if (const TomlValue* bundle = text.document().find("released_with"); bundle && bundle->string() != name) {
+    for (const Release& release : releases(bundle->string())) found.push_back(&release);
+  }
+  return found;
 }
 
 Recipe Catalog::load(const std::string& name, Text& text) const {
-  const RecipeFiles files = files_in(text.directory);
-  std::vector<ReleaseDocument> releases;
-  for (const fs::path& file : release_files(text.directory)) {
-    releases.push_back({file.stem(), TomlValue::parse(files("releases" / file.filename()).value_or(""), file)});
-  }
   const TomlValue& document = text.document();
-  Recipe recipe = read_recipe(name, document, releases, files);
+  Recipe recipe = read_recipe(name, document, releases_for(name, text), files_in(text.directory));
   check_placeholders(document, recipe,
                      [&](const std::string& other) { return text_of(other) || !providers(other).empty(); });
   return recipe;
@@ -145,11 +157,11 @@ const Strings& Catalog::names() const {
   const std::scoped_lock lock(*index_mutex_);
   if (names_) return *names_;
   std::set<std::string> found;
-  for (const auto& file : memory_) found.insert(file.first.substr(0, file.first.find('/')));
   for (const fs::path& repository : repositories_) {
-    for (const fs::path& directory : list_directory(repository)) {
+    for (const fs::path& directory : list_(repository)) {
       std::error_code unreadable;
-      if (fs::exists(directory / recipe_file_name, unreadable)) found.insert(directory.filename());
+      if (repository.empty() || fs::exists(directory / recipe_file_name, unreadable))
+        found.insert(directory.filename());
     }
   }
   std::erase_if(found, [](const std::string& name) { return !names_a_recipe_directory(name); });

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/files.hpp"
-#include "recipe/recipe.hpp"
+#include "recipe/release.hpp"
 
 namespace cairn {
 
@@ -35,6 +35,9 @@ class Catalog {
   /// The first by name that lists `program` under `programs`, or null.
   const Recipe* supplier(const std::string& program) const;
 
+  /// Every release file of a bundle, in all repositories, in their order.
+  const std::vector<Release>& releases(const std::string& bundle) const;
+
  private:
   struct Text {
     std::string content;
@@ -47,19 +50,23 @@ class Catalog {
   std::optional<Text> text_of(const std::string& name) const;
   std::optional<Text> parsed_text_of(const std::string& name) const;
   RecipeFiles files_in(const fs::path& directory) const;
-  Paths release_files(const fs::path& directory) const;
+  std::vector<const Release*> releases_for(const std::string& name, Text& text) const;
   Recipe load(const std::string& name, Text& text) const;
   Strings recipes_listing(const std::string& key, const std::string& item) const;
 
   Paths repositories_;
-  StringMap memory_;
+  std::function<std::optional<std::string>(const fs::path&)> read_ = read_file_if_present;
+  std::function<Paths(const fs::path&)> list_ = list_directory;
 
   std::unique_ptr<std::mutex> recipes_mutex_ = std::make_unique<std::mutex>();
   mutable std::map<std::string, std::optional<Recipe>> recipes_;
 
+  std::unique_ptr<std::mutex> releases_mutex_ = std::make_unique<std::mutex>();
+  mutable std::map<std::string, std::vector<Release>> releases_;
+
   std::unique_ptr<std::recursive_mutex> index_mutex_ = std::make_unique<std::recursive_mutex>();
   mutable std::optional<Strings> names_;
-  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that speak of `provides` or `programs`.
+  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that contain `provides` or `programs`.
 };
 
 }  // namespace cairn

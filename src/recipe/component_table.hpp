@@ -6,7 +6,7 @@
 
 namespace cairn {
 
-/// The Markdown page of every package and version, whether it is tested, and what its build was measured to cost.
+/// The Markdown page of what is tested, with the measured cost of its build, and of what is not.
 std::string component_table(const Catalog& catalog);
 
 }  // namespace cairn

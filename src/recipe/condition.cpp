@@ -43,6 +43,7 @@ std::vector<const Spec*> conditions_of(const Recipe& recipe) {
   for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
   for (const VersionRule& rule : recipe.versions) {
     for (const Spec& condition : rule.untested) conditions.push_back(&condition);
+    for (const ResourceRule& resource : rule.resources) conditions.push_back(&resource.when);
   }
   for (const VariantRule& variant : recipe.variants) {
     conditions.push_back(&variant.when);

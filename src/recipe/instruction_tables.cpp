@@ -3,78 +3,54 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recipe/source_table.hpp"
 #include "recipe/tool.hpp"
 
 namespace cairn {
 namespace {
 
-void merge_build_system(const TomlValue& value, Build& build) {
+template <NamedEnum E>
+E read_enum(const TomlValue& value, std::string_view what) {
   const std::string name = lower(trim(value.string()));
-  build.system = enum_named<BuildSystem>(name).value_or(BuildSystem::none);
-  if (build.system != BuildSystem::none) return;
-  Strings systems = enum_names(build.system);
-  std::erase(systems, "");
-  const std::string nearest = suggestion(name, systems);
-  throw malformed("unknown build system '{}'", value.string())
+  if (const std::optional<E> known = enum_named<E>(name); known && !name.empty()) return *known;
+  Strings names = enum_names(E{});
+  std::erase(names, "");
+  const std::string nearest = suggestion(name, names);
+  throw malformed("unknown {} '{}'", what, value.string())
       .at(value.place())
-      .with_hint(nearest.empty() ? "the systems are " + join(systems, ", ") : nearest);
+      .with_hint(nearest.empty() ? fmt::format("the {}s are {}", value.key(), join(names, ", ")) : nearest);
 }
 
-PrecompileRule read_precompile_table(const TomlValue& table) {
-  table.allow_only({"sources", "headers"});
-  return {table.at("sources").strings(), table.at("headers").strings()};
+// What the list of fields cannot say about a table is checked once the table has been read.
+
+void complete(const TomlValue&, const auto&) {}
+void complete(const TomlValue& table, Source& source) { complete_source(table, source); }
+void complete(const TomlValue& table, Resource& resource) { check_resource(resource, table.place()); }
+void complete(const TomlValue& table, Waiver& waiver) {
+  waiver.check = name_of(read_enum<Check>(table.at("check"), "check"));
 }
 
-std::string read_tool(const TomlValue& value) try {
-  return Tool::parse(value.string()).str();
-} catch (const Error& error) {
-  throw error.at(value.place());
-}
-
-void merge_build_table(const TomlValue& table, Build& build) {
-  table.allow_only({"system", "args", "subdir", "in_source", "fortran", "tools", "patches", "env", "prepare", "finish",
-                    "copy", "precompile"});
-  if (const TomlValue* system = table.find("system")) merge_build_system(*system, build);
-  if (const TomlValue* subdir = table.find("subdir")) build.subdir = read_inner_path(*subdir);
-  table.read("args", build.args);
-  table.read("in_source", build.in_source);
-  table.read("fortran", build.fortran);
-  for (const TomlValue& tool : table.list_at("tools")) build.tools.push_back(read_tool(tool));
-  table.read("patches", build.patches);
-  table.read("env", build.env);
-  table.read("copy", build.copy);
-  read_steps(table, "prepare", build.prepare);
-  read_steps(table, "finish", build.finish);
-  for (const TomlValue& rule : table.list_at("precompile")) build.precompile.push_back(read_precompile_table(rule));
-}
-
-void merge_resource_table(const TomlValue& table, std::vector<Resource>& resources) {
-  table.allow_only({"name", "sources"});
-  const TomlValue& name = table.at("name");
-  Resource resource{read_inner_path(name), read_sources(table.at("sources"))};
-  if (resource.name.empty() || contains(resource.name, "/")) {
-    throw malformed("a resource's name must be one word, but is '{}'", name.string()).at(name.place());
+void complete(const TomlValue& table, Build& build) {
+  const bool sourceless = build.system == BuildSystem::merge || build.system == BuildSystem::bundle;
+  if (sourceless && (!build.replace.empty() || !build.replace_installed.empty())) {
+    throw malformed("a {} has no files of its own in which to replace text", name_of(build.system)).at(table.place());
   }
-  if (resource.sources.empty()) throw malformed("the resource '{}' has no source", resource.name).at(table.place());
-  std::erase_if(resources, [&](const Resource& earlier) { return earlier.name == resource.name; });
-  resources.push_back(std::move(resource));
+  const std::vector<TomlValue>& added = table.list_at("tools");
+  build.tools.resize(build.tools.size() - added.size());
+  for (const TomlValue& tool : added) {
+    try {
+      build.tools.push_back(Tool::parse(tool.string()).str());
+    } catch (const Error& error) {
+      throw error.at(tool.place());
+    }
+  }
 }
 
-Proof read_proof_table(const TomlValue& table) {
-  table.allow_only(
-      {"file", "contains", "symbol", "needs", "command", "prints", "load", "absent", "exclusive", "means"});
-  Proof proof;
-  table.read("file", proof.file);
-  table.read("contains", proof.contains);
-  table.read("symbol", proof.symbol);
-  table.read("needs", proof.needs);
-  table.read("command", proof.command);
-  table.read("prints", proof.prints);
-  table.read("load", proof.load);
-  table.read("absent", proof.absent);
-  table.read("exclusive", proof.exclusive);
-  table.read("means", proof.means);
+void complete(const TomlValue& table, Replacement& edit) {
+  if (edit.file.empty()) throw malformed("'file' must name a file").at(table.at("file").place());
+  if (edit.old_text.empty()) throw malformed("'old' must hold the text to replace").at(table.at("old").place());
+}
+
+void complete(const TomlValue& table, Proof& proof) {
   if (int{!proof.file.empty()} + int{!proof.command.empty()} + int{!proof.load.empty()} != 1) {
     throw malformed("a proof needs exactly one of file, command and load").at(table.place());
   }
@@ -82,110 +58,125 @@ Proof read_proof_table(const TomlValue& table) {
     if (table.find(key) && proof.file.empty()) throw malformed("'{}' goes with 'file'", key).at(table.place());
   }
   if (table.find("prints") && proof.command.empty()) throw malformed("'prints' goes with 'command'").at(table.place());
-  return proof;
 }
 
-Waiver read_waiver_table(const TomlValue& table) {
-  table.allow_only({"check", "match", "reason"});
-  Waiver waiver{.check = table.at("check").string(), .reason = table.at("reason").string()};
-  table.read("match", waiver.match);
-  return waiver;
+void complete(const TomlValue& table, SelfCheck& check) {
+  if (!check.build.empty() || !check.run.empty()) return;
+  throw malformed("the check '{}' needs 'build' or 'run'", check.name).at(table.place());
 }
 
-void merge_stack_table(const TomlValue& table, StackRules& stack) {
-  table.allow_only({"into", "only", "omit", "copy", "whole", "links", "files", "scripts"});
-  if (const TomlValue* into = table.find("into")) stack.into = read_inner_path(*into);
-  table.read("only", stack.only);
-  table.read("omit", stack.omit);
-  table.read("copy", stack.copy);
-  table.read("whole", stack.whole);
-  table.read("links", stack.links);
-  table.read("files", stack.files);
-  table.read("scripts", stack.scripts);
-}
-
-void merge_module_table(const TomlValue& table, ModuleRules& rules) {
-  table.allow_only({"set", "prepend", "loads", "family"});
-  table.read("set", rules.set);
-  table.read("prepend", rules.prepend);
-  table.read("loads", rules.loads);
-  table.read("family", rules.family);
-}
-
-SelfCheck read_self_check_table(const TomlValue& table) {
-  table.allow_only({"name", "files", "build", "run"});
-  SelfCheck check{.name = table.at("name").string()};
-  table.read("files", check.files);
-  read_steps(table, "build", check.build);
-  table.read("run", check.run);
-  if (check.build.empty() && check.run.empty()) {
-    throw malformed("the check '{}' needs 'build' or 'run'", check.name).at(table.place());
-  }
-  return check;
-}
-
-void merge_gpu_table(const TomlValue& table, GpuSupport& gpu) {
-  table.allow_only({"llvm", "supported", "unsupported", "upstream", "features", "generic", "tests"});
-  if (table.find("llvm")) table.read("llvm", gpu.llvm.emplace());
-  table.read("supported", gpu.supported);
-  table.read("unsupported", gpu.unsupported);
-  if (const TomlValue* upstream = table.find("upstream")) {
-    gpu.upstream = upstream->is_list() ? join(upstream->strings(), ",") : upstream->string();
-  }
-  table.read("features", gpu.features);
-  table.read("generic", gpu.generic);
-  table.read("tests", gpu.tests);
-}
-
-void merge_cost_table(const TomlValue& table, Cost& cost) {
-  table.allow_only({"cpu_seconds", "serial_seconds", "compile_mb", "link_mb", "stage_mb", "install_mb", "inodes",
-                    "target_cpu_seconds", "target_link_mb", "target_code_mb"});
+void complete(const TomlValue& table, Cost&) {
   for (const TomlValue& figure : table.entries()) {
     if (std::isfinite(figure.number()) && figure.number() >= 0) continue;
     throw malformed("'{}' must be a finite number, zero or above", figure.key()).at(figure.place());
   }
-  table.read("cpu_seconds", cost.cpu_seconds);
-  table.read("serial_seconds", cost.serial_seconds);
-  table.read("compile_mb", cost.compile_mb);
-  table.read("link_mb", cost.link_mb);
-  table.read("stage_mb", cost.stage_mb);
-  table.read("install_mb", cost.install_mb);
-  table.read("inodes", cost.inodes);
-  table.read("target_cpu_seconds", cost.target_cpu_seconds);
-  table.read("target_link_mb", cost.target_link_mb);
-  table.read("target_code_mb", cost.target_code_mb);
+}
+
+Strings read_command(const TomlValue& command) {
+  if (command.is_list() && !command.list().empty()) return command.strings();
+  throw malformed("'{}' must list commands, each a list of words", command.key())
+      .at(command.place())
+      .with_hint(fmt::format(R"(write {} = [["program", "argument"]])", command.key()));
+}
+
+template <HasFields T>
+void merge_table(const TomlValue& table, T& into, std::vector<std::string_view> other_keys = {});
+
+template <typename T>
+void merge_value(const TomlValue& table, const TomlValue& value, T& into) {
+  if constexpr (HasFields<T>) {
+    merge_table(value, into);
+  } else if constexpr (std::is_same_v<T, std::vector<Source>>) {
+    into = read_sources(value);
+  } else if constexpr (std::is_same_v<T, std::vector<Resource>>) {
+    for (const TomlValue& item : value.list()) {
+      Resource resource;
+      merge_table(item, resource);
+      set_resource(into, std::move(resource));
+    }
+  } else if constexpr (ListOfRecords<T>) {
+    for (const TomlValue& item : value.list()) merge_table(item, into.emplace_back());
+  } else if constexpr (std::is_same_v<T, Steps>) {
+    for (const TomlValue& command : value.list()) into.push_back(read_command(command));
+  } else if constexpr (NamedEnum<T>) {
+    into = read_enum<T>(value, table.key() + " " + value.key());
+  } else if constexpr (std::is_same_v<T, std::optional<int>>) {
+    table.read(value.key(), into.emplace());
+  } else {
+    table.read(value.key(), into);
+  }
+}
+
+template <HasFields T>
+void merge_fields(const TomlValue& table, T& into) {
+  for_each_field<T>([&]<typename Value>(const Field<T, Value>& field) {
+    const TomlValue* value = field.has(required_key) ? &table.at(field.key) : table.find(field.key);
+    if (!value || field.has(computed)) return;
+    Value& member = into.*field.member;
+    if constexpr (std::is_same_v<Value, std::string>) {
+      const bool listed = field.has(comma_list) && value->is_list();
+      member = listed ? join(value->strings(), ",") : field.has(inner_path) ? read_inner_path(*value) : value->string();
+    } else {
+      merge_value(table, *value, member);
+    }
+  });
+}
+
+template <HasFields T>
+void merge_table(const TomlValue& table, T& into, std::vector<std::string_view> other_keys) {
+  for_each_field<T>([&](const auto& field) {
+    if (!field.has(computed)) other_keys.emplace_back(field.key);
+  });
+  merge_fields(table.allow_only(other_keys), into);
+  complete(table, into);
 }
 
 }  // namespace
 
-void merge_instructions(const TomlValue& table, Instructions& into) {
-  table.read("notice", into.notice);
-  table.read("device_code", into.device_code);
-  if (const TomlValue* sources = table.find("sources")) into.sources = read_sources(*sources);
-  for (const TomlValue& resource : table.list_at("resources")) merge_resource_table(resource, into.resources);
-  if (const TomlValue* build = table.find("build")) merge_build_table(*build, into.build);
-  read_proofs(table, into.proofs);
-  for (const TomlValue& waiver : table.list_at("waive")) into.waivers.push_back(read_waiver_table(waiver));
-  if (const TomlValue* stack = table.find("stack")) merge_stack_table(*stack, into.stack);
-  if (const TomlValue* rules = table.find("module")) merge_module_table(*rules, into.module);
-  for (const TomlValue& check : table.list_at("checks")) into.checks.push_back(read_self_check_table(check));
-  if (const TomlValue* gpu = table.find("gpu")) merge_gpu_table(*gpu, into.gpu);
-  if (const TomlValue* cost = table.find("cost")) merge_cost_table(*cost, into.cost);
+std::vector<std::string_view> instruction_keys(bool at_top_level) {
+  std::vector<std::string_view> keys;
+  for_each_field<Instructions>([&](const auto& field) {
+    if (!field.has(at_top_level ? computed : computed | top_level)) keys.emplace_back(field.key);
+  });
+  // There they belong to a version.
+  if (at_top_level) std::erase(keys, "sources");
+  return keys;
 }
+
+void merge_instructions(const TomlValue& table, Instructions& into) { merge_fields(table, into); }
 
 void read_proofs(const TomlValue& table, std::vector<Proof>& into) {
-  for (const TomlValue& proof : table.list_at("proof")) into.push_back(read_proof_table(proof));
+  if (const TomlValue* list = table.find("proof")) merge_value(table, *list, into);
 }
 
-ExternalRules read_external_rules(const TomlValue& table) {
-  table.allow_only({"expect", "prefixes", "version_command", "version_file", "version_pattern"});
-  ExternalRules rules;
-  table.read("expect", rules.expect);
-  table.read("prefixes", rules.prefixes);
-  table.read("version_command", rules.version_command);
-  table.read("version_file", rules.version_file);
-  table.read("version_pattern", rules.version_pattern);
-  return rules;
+std::vector<Source> read_sources(const TomlValue& list) {
+  std::vector<Source> sources;
+  for (const TomlValue& table : list.list()) {
+    if (!table.is_table()) {
+      throw malformed("each source must be a table")
+          .at(table.place())
+          .with_hint(R"(write { url = "...", sha256 = "..." })");
+    }
+    merge_table(table, sources.emplace_back(), {"url", "git", "apt", "deb", "conda"});
+  }
+  return sources;
+}
+
+void check_resource(const Resource& resource, const Place& place) {
+  if (resource.name.empty() || contains(resource.name, "/") || resource.name == "." || resource.name == "..") {
+    throw malformed("a resource's name must be one word, but is '{}'", resource.name).at(place);
+  }
+  if (resource.sources.empty()) throw malformed("the resource '{}' has no source", resource.name).at(place);
+}
+
+std::string read_inner_path(const TomlValue& value) {
+  Strings parts = split(value.string(), "/");
+  std::erase(parts, ".");
+  if (value.string().starts_with('/') || std::ranges::find(parts, "..") != parts.end()) {
+    throw malformed("'{}' must be a relative path without '..', but is '{}'", value.key(), value.string())
+        .at(value.place());
+  }
+  return join(parts, "/");
 }
 
 }  // namespace cairn

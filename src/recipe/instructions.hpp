@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "recipe/check.hpp"
+#include "recipe/field.hpp"
 #include "step/precompile_rule.hpp"
 
 namespace cairn {
@@ -30,6 +31,13 @@ struct Source {
   Steps prepare;         ///< Makes this archive look like its alternatives.
 };
 
+void fields(const Source*, auto&& visit) {
+  visit(Field("kind", &Source::kind, computed), Field("location", &Source::location, computed),
+        Field("address", &Source::address, computed), Field("sha256", &Source::sha256), Field("tree", &Source::tree),
+        Field("commit", &Source::commit), Field("suite", &Source::suite), Field("subdir", &Source::subdir, inner_path),
+        Field("omit", &Source::omit), Field("prepare", &Source::prepare));
+}
+
 inline Strings enum_names(Source::Kind) { return {"url", "git", "apt", "deb", "conda", "directory"}; }
 
 /// An input beside the main source.
@@ -37,6 +45,16 @@ struct Resource {
   std::string name;
   std::vector<Source> sources;  ///< Alternatives, tried in order.
 };
+
+void fields(const Resource*, auto&& visit) {
+  visit(Field("name", &Resource::name, required_key | inner_path), Field("sources", &Resource::sources, required_key));
+}
+
+/// Takes the place of an earlier one of its name.
+inline void set_resource(std::vector<Resource>& resources, Resource resource) {
+  std::erase_if(resources, [&](const Resource& earlier) { return earlier.name == resource.name; });
+  resources.push_back(std::move(resource));
+}
 
 /// A fact about an installed prefix. Exactly one of `file`, `command` and `load` is set.
 struct Proof {
@@ -53,8 +71,15 @@ struct Proof {
   std::string feature;    ///< Set by resolution: `+rocm`, `~rocm`, `fabrics=ucx`, or empty.
 };
 
+void fields(const Proof*, auto&& visit) {
+  visit(Field("file", &Proof::file), Field("contains", &Proof::contains), Field("symbol", &Proof::symbol),
+        Field("needs", &Proof::needs), Field("command", &Proof::command), Field("prints", &Proof::prints),
+        Field("load", &Proof::load), Field("absent", &Proof::absent), Field("exclusive", &Proof::exclusive),
+        Field("means", &Proof::means), Field("feature", &Proof::feature, computed));
+}
+
 struct Waiver {
-  std::string check;
+  std::string check;        ///< Not a Check, since a lock file may name one that this cairn lacks.
   std::string match = "*";  ///< A glob over the finding's subject.
   std::string reason;
 
@@ -62,6 +87,31 @@ struct Waiver {
     return check == name_of(failed) && glob_matches(match, subject);
   }
 };
+
+void fields(const Waiver*, auto&& visit) {
+  visit(Field("check", &Waiver::check, required_key), Field("match", &Waiver::match),
+        Field("reason", &Waiver::reason, required_key));
+}
+
+/// A literal edit, which fails unless it matches.
+struct Replacement {
+  std::string file;  ///< A path or a glob.
+  std::string old_text;
+  std::string new_text;
+  bool lines = false;  ///< Each whole line that holds the old text is replaced; with no new text, it is deleted.
+};
+
+void fields(const Replacement*, auto&& visit) {
+  using T = Replacement;
+  visit(Field("file", &T::file, required_key | inner_path | verbatim),
+        Field("old", &T::old_text, required_key | verbatim), Field("new", &T::new_text, required_key),
+        Field("lines", &T::lines));
+}
+
+void fields(const PrecompileRule*, auto&& visit) {
+  using T = PrecompileRule;
+  visit(Field("sources", &T::sources, required_key), Field("headers", &T::headers, required_key));
+}
 
 enum class BuildSystem { none, autotools, cmake, meson, make, copy, merge, bundle };
 inline Strings enum_names(BuildSystem) {
@@ -74,9 +124,11 @@ struct Build {
   Strings args;
   Strings tools;  ///< Programs needed beyond those that `system` implies, perhaps with versions: `python3@3.7:`.
   Strings patches;
+  std::vector<Replacement> replace;            ///< In the source, after patching.
+  std::vector<Replacement> replace_installed;  ///< In the prefix, after installing.
   StringMap env;
-  Steps prepare;   ///< In the source, after patching.
-  Steps finish;    ///< In the prefix, after installing.
+  Steps prepare;   ///< In the source, after `replace`.
+  Steps finish;    ///< In the prefix, after `replace_installed`.
   StringMap copy;  ///< For `copy`: from a path in the source or a resource, to a path in the prefix.
   std::vector<PrecompileRule> precompile;
   bool in_source = false;
@@ -87,6 +139,15 @@ struct Build {
     return system != BuildSystem::copy && system != BuildSystem::merge && system != BuildSystem::bundle;
   }
 };
+
+void fields(const Build*, auto&& visit) {
+  visit(Field("system", &Build::system), Field("subdir", &Build::subdir, inner_path), Field("args", &Build::args),
+        Field("tools", &Build::tools), Field("patches", &Build::patches), Field("replace", &Build::replace),
+        Field("replace_installed", &Build::replace_installed), Field("env", &Build::env),
+        Field("prepare", &Build::prepare), Field("finish", &Build::finish), Field("copy", &Build::copy),
+        Field("precompile", &Build::precompile), Field("in_source", &Build::in_source),
+        Field("fortran", &Build::fortran));
+}
 
 /// How a package appears in a merged tree. Globs and paths are relative to its prefix.
 struct StackRules {
@@ -100,12 +161,23 @@ struct StackRules {
   StringMap scripts;  ///< Likewise, executable.
 };
 
+void fields(const StackRules*, auto&& visit) {
+  using T = StackRules;
+  visit(Field("into", &T::into, inner_path), Field("only", &T::only), Field("omit", &T::omit), Field("copy", &T::copy),
+        Field("whole", &T::whole), Field("links", &T::links), Field("files", &T::files), Field("scripts", &T::scripts));
+}
+
 struct ModuleRules {
   StringMap set;
   StringMap prepend;
   Strings loads;       ///< Packages whose own stack and module go with this one.
   std::string family;  ///< Modules of one family replace each other.
 };
+
+void fields(const ModuleRules*, auto&& visit) {
+  using T = ModuleRules;
+  visit(Field("set", &T::set), Field("prepend", &T::prepend), Field("loads", &T::loads), Field("family", &T::family));
+}
 
 /// A program that `cairn test` builds and runs. Status 77 from `run` means that there was no GPU.
 struct SelfCheck {
@@ -114,6 +186,12 @@ struct SelfCheck {
   Steps build;
   Strings run;
 };
+
+void fields(const SelfCheck*, auto&& visit) {
+  using T = SelfCheck;
+  visit(Field("name", &T::name, required_key), Field("files", &T::files), Field("build", &T::build),
+        Field("run", &T::run));
+}
 
 struct GpuSupport {
   std::optional<int> llvm;  ///< This package is the device compiler, and knows what this upstream LLVM knows.
@@ -124,6 +202,13 @@ struct GpuSupport {
   bool generic = true;   ///< False: generic targets are replaced by their members.
   bool tests = false;    ///< Builds its tests for `test_target`.
 };
+
+void fields(const GpuSupport*, auto&& visit) {
+  using T = GpuSupport;
+  visit(Field("llvm", &T::llvm), Field("supported", &T::supported), Field("unsupported", &T::unsupported),
+        Field("upstream", &T::upstream, comma_list), Field("features", &T::features), Field("generic", &T::generic),
+        Field("tests", &T::tests));
+}
 
 /// Measured figures for one GPU target, and what each further one adds. Zero means unknown.
 struct Cost {
@@ -139,6 +224,14 @@ struct Cost {
   double target_code_mb = 0;
 };
 
+void fields(const Cost*, auto&& visit) {
+  visit(Field("cpu_seconds", &Cost::cpu_seconds), Field("serial_seconds", &Cost::serial_seconds),
+        Field("compile_mb", &Cost::compile_mb), Field("link_mb", &Cost::link_mb), Field("stage_mb", &Cost::stage_mb),
+        Field("install_mb", &Cost::install_mb), Field("inodes", &Cost::inodes),
+        Field("target_cpu_seconds", &Cost::target_cpu_seconds), Field("target_link_mb", &Cost::target_link_mb),
+        Field("target_code_mb", &Cost::target_code_mb));
+}
+
 /// How to recognise a copy of the package that the site already has.
 struct ExternalRules {
   Strings expect;           ///< Globs that must match under its prefix.
@@ -147,6 +240,12 @@ struct ExternalRules {
   std::string version_file;
   std::string version_pattern;  ///< Its first group is the version.
 };
+
+void fields(const ExternalRules*, auto&& visit) {
+  using T = ExternalRules;
+  visit(Field("expect", &T::expect), Field("prefixes", &T::prefixes), Field("version_command", &T::version_command),
+        Field("version_file", &T::version_file), Field("version_pattern", &T::version_pattern));
+}
 
 /// What one version and choice of variants of a package needs done, with every condition decided.
 struct Instructions {
@@ -169,5 +268,17 @@ struct Instructions {
   StringMap capabilities;  ///< For each feature that is on, such as `+rocm`: what it gives, in the recipe's words.
   StringMap files;         ///< The content of every recipe file named above, so that a plan needs no recipes.
 };
+
+void fields(const Instructions*, auto&& visit) {
+  using T = Instructions;
+  visit(Field("summary", &T::summary, top_level | unhashed), Field("license", &T::license, top_level | unhashed),
+        Field("notice", &T::notice, unhashed), Field("programs", &T::programs, top_level | unhashed),
+        Field("device_code", &T::device_code, unhashed), Field("sources", &T::sources),
+        Field("resources", &T::resources), Field("build", &T::build), Field("proofs", &T::proofs, unhashed, "proof"),
+        Field("waivers", &T::waivers, unhashed, "waive"), Field("stack", &T::stack, unhashed),
+        Field("module", &T::module, unhashed), Field("checks", &T::checks, unhashed), Field("gpu", &T::gpu, unhashed),
+        Field("cost", &T::cost, unhashed), Field("external", &T::external, top_level | unhashed),
+        Field("capabilities", &T::capabilities, computed | unhashed));
+}
 
 }  // namespace cairn

@@ -10,157 +10,14 @@
 namespace cairn {
 namespace {
 
-// Each type lists its members once, for writing and for reading alike.
-
-void each_member(const Source*, auto&& member) {
-  member("kind", &Source::kind);
-  member("location", &Source::location);
-  member("address", &Source::address);
-  member("sha256", &Source::sha256);
-  member("tree", &Source::tree);
-  member("commit", &Source::commit);
-  member("suite", &Source::suite);
-  member("subdir", &Source::subdir);
-  member("omit", &Source::omit);
-  member("prepare", &Source::prepare);
-}
-
-void each_member(const Resource*, auto&& member) {
-  member("name", &Resource::name);
-  member("sources", &Resource::sources);
-}
-
-void each_member(const Proof*, auto&& member) {
-  member("file", &Proof::file);
-  member("contains", &Proof::contains);
-  member("symbol", &Proof::symbol);
-  member("needs", &Proof::needs);
-  member("command", &Proof::command);
-  member("prints", &Proof::prints);
-  member("load", &Proof::load);
-  member("absent", &Proof::absent);
-  member("exclusive", &Proof::exclusive);
-  member("means", &Proof::means);
-  member("feature", &Proof::feature);
-}
-
-void each_member(const Waiver*, auto&& member) {
-  member("check", &Waiver::check);
-  member("match", &Waiver::match);
-  member("reason", &Waiver::reason);
-}
-
-void each_member(const PrecompileRule*, auto&& member) {
-  member("sources", &PrecompileRule::sources);
-  member("headers", &PrecompileRule::headers);
-}
-
-void each_member(const Build*, auto&& member) {
-  member("system", &Build::system);
-  member("subdir", &Build::subdir);
-  member("args", &Build::args);
-  member("tools", &Build::tools);
-  member("patches", &Build::patches);
-  member("env", &Build::env);
-  member("prepare", &Build::prepare);
-  member("finish", &Build::finish);
-  member("copy", &Build::copy);
-  member("precompile", &Build::precompile);
-  member("in_source", &Build::in_source);
-  member("fortran", &Build::fortran);
-}
-
-void each_member(const StackRules*, auto&& member) {
-  member("into", &StackRules::into);
-  member("only", &StackRules::only);
-  member("omit", &StackRules::omit);
-  member("copy", &StackRules::copy);
-  member("whole", &StackRules::whole);
-  member("links", &StackRules::links);
-  member("files", &StackRules::files);
-  member("scripts", &StackRules::scripts);
-}
-
-void each_member(const ModuleRules*, auto&& member) {
-  member("set", &ModuleRules::set);
-  member("prepend", &ModuleRules::prepend);
-  member("loads", &ModuleRules::loads);
-  member("family", &ModuleRules::family);
-}
-
-void each_member(const SelfCheck*, auto&& member) {
-  member("name", &SelfCheck::name);
-  member("files", &SelfCheck::files);
-  member("build", &SelfCheck::build);
-  member("run", &SelfCheck::run);
-}
-
-void each_member(const GpuSupport*, auto&& member) {
-  member("llvm", &GpuSupport::llvm);
-  member("supported", &GpuSupport::supported);
-  member("unsupported", &GpuSupport::unsupported);
-  member("upstream", &GpuSupport::upstream);
-  member("features", &GpuSupport::features);
-  member("generic", &GpuSupport::generic);
-  member("tests", &GpuSupport::tests);
-}
-
-void each_member(const Cost*, auto&& member) {
-  member("cpu_seconds", &Cost::cpu_seconds);
-  member("serial_seconds", &Cost::serial_seconds);
-  member("compile_mb", &Cost::compile_mb);
-  member("link_mb", &Cost::link_mb);
-  member("stage_mb", &Cost::stage_mb);
-  member("install_mb", &Cost::install_mb);
-  member("inodes", &Cost::inodes);
-  member("target_cpu_seconds", &Cost::target_cpu_seconds);
-  member("target_link_mb", &Cost::target_link_mb);
-  member("target_code_mb", &Cost::target_code_mb);
-}
-
-void each_member(const ExternalRules*, auto&& member) {
-  member("expect", &ExternalRules::expect);
-  member("prefixes", &ExternalRules::prefixes);
-  member("version_command", &ExternalRules::version_command);
-  member("version_file", &ExternalRules::version_file);
-  member("version_pattern", &ExternalRules::version_pattern);
-}
-
-void each_member(const Instructions*, auto&& member) {
-  member("summary", &Instructions::summary);
-  member("license", &Instructions::license);
-  member("notice", &Instructions::notice);
-  member("programs", &Instructions::programs);
-  member("device_code", &Instructions::device_code);
-  member("sources", &Instructions::sources);
-  member("resources", &Instructions::resources);
-  member("build", &Instructions::build);
-  member("proofs", &Instructions::proofs);
-  member("waivers", &Instructions::waivers);
-  member("stack", &Instructions::stack);
-  member("module", &Instructions::module);
-  member("checks", &Instructions::checks);
-  member("gpu", &Instructions::gpu);
-  member("cost", &Instructions::cost);
-  member("external", &Instructions::external);
-  member("capabilities", &Instructions::capabilities);
-}
-
-template <typename T>
-concept InstructionRecord = requires(const T* type) {
-  each_member(type, std::declval<void (&)(...)>());
-};
-
-template <typename T>
-concept InstructionList = InstructionRecord<typename T::value_type>;
-
 template <typename T>
 bool is_default(const T& value, const T& standard) {
-  if constexpr (InstructionRecord<T>) {
+  if constexpr (HasFields<T>) {
     bool same = true;
-    each_member(&value, [&](const char*, auto member) { same = same && is_default(value.*member, standard.*member); });
+    for_each_field<T>(
+        [&](const auto& field) { same = same && is_default(value.*field.member, standard.*field.member); });
     return same;
-  } else if constexpr (InstructionList<T>) {
+  } else if constexpr (ListOfRecords<T>) {
     return value.empty();
   } else {
     return value == standard;
@@ -169,14 +26,15 @@ bool is_default(const T& value, const T& standard) {
 
 template <typename T>
 Json encode_member(const T& value) {
-  if constexpr (InstructionRecord<T>) {
+  if constexpr (HasFields<T>) {
     static const T defaults;
     Json object = Json::object();
-    each_member(&value, [&](const char* key, auto member) {
-      if (!is_default(value.*member, defaults.*member)) object[key] = encode_member(value.*member);
+    for_each_field<T>([&](const auto& field) {
+      if (!is_default(value.*field.member, defaults.*field.member))
+        object[field.name] = encode_member(value.*field.member);
     });
     return object;
-  } else if constexpr (InstructionList<T>) {
+  } else if constexpr (ListOfRecords<T>) {
     Json list = Json::array();
     for (const auto& item : value) list.push_back(encode_member(item));
     return list;
@@ -191,12 +49,12 @@ Json encode_member(const T& value) {
 
 template <typename T>
 void decode_member(const Json& json, T& value) {
-  if constexpr (InstructionRecord<T>) {
+  if constexpr (HasFields<T>) {
     if (!json.is_object()) throw malformed("the file is damaged: found {} in place of an object", json.type_name());
-    each_member(&value, [&](const char* key, auto member) {
-      if (const auto field = json.find(key); field != json.end()) decode_member(*field, value.*member);
+    for_each_field<T>([&](const auto& field) {
+      if (const auto found = json.find(field.name); found != json.end()) decode_member(*found, value.*field.member);
     });
-  } else if constexpr (InstructionList<T>) {
+  } else if constexpr (ListOfRecords<T>) {
     for (const Json& item : json.get_ref<const Json::array_t&>()) decode_member(item, value.emplace_back());
   } else if constexpr (NamedEnum<T>) {
     const std::optional<T> named = enum_named<T>(json.get<std::string>());
@@ -231,8 +89,10 @@ std::string decode_file_content(const Json& json) {
 
 template <typename T>
 void collect_placeholders(const T& value, std::set<std::string>& names) {
-  if constexpr (InstructionRecord<T>) {
-    each_member(&value, [&](const char*, auto member) { collect_placeholders(value.*member, names); });
+  if constexpr (HasFields<T>) {
+    for_each_field<T>([&](const auto& field) {
+      if (!field.has(verbatim)) collect_placeholders(value.*field.member, names);
+    });
   } else if constexpr (std::is_same_v<T, std::string>) {
     for (const std::string& name : placeholders_in(value)) names.insert(name);
   } else if constexpr (std::is_same_v<T, StringMap::value_type>) {
@@ -287,10 +147,12 @@ Instructions instructions_from_json(const Json& json) {
 }
 
 Json hashed_instructions(const Instructions& instructions) {
-  Instructions hashed{.sources = source_contents(instructions.sources), .build = instructions.build};
-  for (const Resource& resource : instructions.resources) {
-    hashed.resources.push_back({resource.name, source_contents(resource.sources)});
-  }
+  Instructions hashed;
+  for_each_field<Instructions>([&](const auto& field) {
+    if (!field.has(unhashed)) hashed.*field.member = instructions.*field.member;
+  });
+  hashed.sources = source_contents(hashed.sources);
+  for (Resource& resource : hashed.resources) resource.sources = source_contents(resource.sources);
   for (const std::string& name : files_named_by(hashed)) {
     const auto file = instructions.files.find(name);
     if (file != instructions.files.end()) hashed.files[name] = sha256_of_text(file->second);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "recipe/assumption.hpp"
-
 namespace cairn {
 namespace {
 
@@ -123,9 +121,8 @@ std::string aligned_pairs(const OverviewRows& rows, std::string_view indent) {
 std::string overview_text(const Recipe& recipe) {
   OverviewRows versions;
   for (const VersionRule& rule : recipe.versions) {
-    versions.emplace_back(rule.version.str(), recipe.external_only    ? "external only"
-                                              : rule.untested.empty() ? ""
-                                                                      : describe_testing(rule));
+    const std::string state = rule.untested.empty() ? "" : "untested" + introduced(" with", rule.untested_when());
+    versions.emplace_back(rule.version.str(), recipe.external_only ? "external only" : state);
   }
   return recipe.name + ": " + recipe.common.summary + "\n" + aligned_pairs(fact_overview_rows(recipe), "  ") +
          overview_section("Versions", versions) +

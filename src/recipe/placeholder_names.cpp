@@ -24,8 +24,8 @@ const Strings fixed_placeholders = {"prefix",
                                     "test_target:cmake"};
 
 /// Keys whose text is used as it stands.
-const std::set<std::string> literal_recipe_keys = {"summary", "license", "homepage", "notice", "description",
-                                                   "reason",  "means",   "url",      "git",    "external"};
+const std::set<std::string> literal_recipe_keys = {
+    "summary", "license", "homepage", "notice", "description", "reason", "means", "url", "git", "external", "old"};
 
 class PlaceholderCheck {
  public:
@@ -38,6 +38,9 @@ class PlaceholderCheck {
       known_.push_back("variant:" + replace_all(variant.name, "_", "-"));
     }
     for (const Resource& resource : recipe.common.resources) known_.push_back("resource:" + resource.name);
+    for (const VersionRule& version : recipe.versions) {
+      for (const ResourceRule& rule : version.resources) known_.push_back("resource:" + rule.resource.name);
+    }
     for (const CaseRule& rule : recipe.cases) {
       for (const TomlValue& table : rule.table.list_at("resources"))
         known_.push_back("resource:" + table.at("name").string());
@@ -53,6 +56,7 @@ class PlaceholderCheck {
     for (const TomlValue& entry : value.entries()) {
       check_text(entry.key(), entry);
       visit(entry);
+      if (value.key() == "scripts") check_text(script_text(recipe_, entry.string()), entry);
     }
   }
 
@@ -62,20 +66,16 @@ class PlaceholderCheck {
   void visit_list(const TomlValue& list) const {
     for (const TomlValue& item : list.list()) {
       if (item.is_string() && (list.key() == "patches" || list.key() == "files"))
-        check_file(item.string(), item.place());
+        recipe_.file(item.string(), item.place());
       visit(item);
     }
-  }
-
-  void check_file(const std::string& name, const Place& place) const {
-    if (!recipe_.files(name)) throw malformed("there is no file '{}' beside the recipe", name).at(place);
   }
 
   void check_text(const std::string& text, const TomlValue& holder) const {
     for (const std::string& name : placeholders_in(text)) {
       if (name.starts_with("file:")) {
-        check_file(name.substr(5), holder.place());
-      } else if (std::ranges::find(known_, name) == known_.end() && !may_lie_under(name)) {
+        recipe_.file(name.substr(5), holder.place());
+      } else if (std::ranges::find(known_, name) == known_.end() && !may_be_dependency(name)) {
         const std::string nearest = suggestion(name, known_);
         throw malformed("unknown placeholder {{{}}}", name)
             .at(holder.place())
@@ -84,7 +84,7 @@ class PlaceholderCheck {
     }
   }
 
-  bool may_lie_under(const std::string& name) const {
+  bool may_be_dependency(const std::string& name) const {
     return !recipe_.dependencies.empty() && is_package_(name.starts_with("version:") ? name.substr(8) : name);
   }
 
@@ -116,6 +116,11 @@ Strings placeholders_in(std::string_view text) {
     if (spells_placeholder(name)) names.emplace_back(name);
   }
   return names;
+}
+
+std::string script_text(const Recipe& recipe, const std::string& written) {
+  const bool names_file = written.starts_with("{file:") && written.find('}') == written.size() - 1;
+  return names_file ? recipe.file(written.substr(6, written.size() - 7), recipe.place) : written;
 }
 
 void check_placeholders(const TomlValue& document, const Recipe& recipe,

@@ -10,7 +10,7 @@ namespace cairn {
 namespace {
 
 /// Never fails: whoever needs what cannot be read is told when they ask for it.
-Strings directly_under(const std::string& name, const Catalog& catalog) try {
+Strings direct_dependencies(const std::string& name, const Catalog& catalog) try {
   const Recipe* recipe = catalog.find(name);
   if (!recipe) return catalog.providers(name);
   Strings names;
@@ -44,7 +44,7 @@ std::set<std::string> packages_under(Strings names, const Catalog& catalog, size
       const std::string name = names[next++];
       ++busy;
       lock.unlock();
-      const Strings below = directly_under(name, catalog);
+      const Strings below = direct_dependencies(name, catalog);
       lock.lock();
       --busy;
       std::ranges::copy_if(below, std::back_inserter(names),

@@ -7,7 +7,7 @@
 
 namespace cairn {
 
-/// Every package that may lie under those named, whatever the conditions, with virtual ones and their providers.
+/// Every direct or indirect dependency of those named, whatever the conditions, with virtual ones and their providers.
 /// A recipe that cannot be loaded is listed, but leads nowhere. Reads `threads` recipes at once.
 std::set<std::string> packages_under(Strings names, const Catalog& catalog, size_t threads = 1);
 

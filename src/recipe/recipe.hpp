@@ -47,10 +47,18 @@ struct ProvidesRule {
   Place place;
 };
 
+/// A resource that a release gives to one version.
+struct ResourceRule {
+  Resource resource;
+  Spec when;
+};
+
 struct VersionRule {
   Version version;
   std::vector<Source> sources;
+  std::vector<ResourceRule> resources;
   std::vector<Spec> untested;  ///< Each is a case that has never been built to the end; an empty spec covers all.
+  std::string release;         ///< `BUNDLE@VERSION`, if a release file gives it.
   Place place;
 
   /// "+cuda or fabrics=ofi"; empty if the version is tested throughout, or not at all.
@@ -102,19 +110,24 @@ struct Recipe {
   std::string name;
   Place place;  ///< The file.
   std::string homepage;
+  std::string released_with;  ///< The bundle whose release files list its versions.
   bool external_only = false;
   std::optional<Spec> prefer_compiler;  ///< `root.compiler` is set.
   std::vector<VersionRule> versions;    ///< Newest first, and never empty.
   std::vector<VariantRule> variants;
   std::vector<DependencyRule> dependencies;
   std::vector<ConflictRule> conflicts;
-  std::vector<ConflictRule> requirements;  ///< Turned round: it cannot be built where `when` holds and `spec` does not.
+  std::vector<ConflictRule> requirements;  ///< It cannot be built where `when` holds and `spec` does not.
   std::vector<ProvidesRule> provides;
   Instructions common;  ///< What stands outside versions, variants and cases, such as `summary` and `[external]`.
   std::vector<CaseRule> cases;
   RecipeFiles files;
 
+  /// A version that it already has is an error.
+  void add_version(VersionRule rule);
   const VersionRule* find_version(const Version& version) const;
+  /// The content of a file beside it. `named_at` is blamed if there is none.
+  std::string file(const std::string& file_name, const Place& named_at) const;
   const VariantRule* find_variant(const std::string& variant) const;
 };
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <regex>
 
-#include "recipe/address_check.hpp"
-#include "recipe/assumption.hpp"
 #include "recipe/condition.hpp"
+#include "recipe/credentials.hpp"
 #include "recipe/instruction_tables.hpp"
 #include "recipe/placeholder_names.hpp"
 #include "recipe/reach.hpp"
+#include "recipe/release_draft.hpp"
+#include "recipe/resolve.hpp"
 #include "target/cpu_target.hpp"
 
 namespace cairn {
@@ -26,10 +27,76 @@ bool asks_for_feature(const Spec& when, const VariantRule& variant, const Featur
   return values != when.root.variants.end() && values->second.contains(feature.value);
 }
 
+bool is_package(const Source& source) {
+  return source.kind == Source::Kind::apt || source.kind == Source::Kind::deb || source.kind == Source::Kind::conda;
+}
+
+/// As GitHub, GitLab, Gitea and Bitbucket name what they pack on request. A release's assets are stored files.
+bool is_generated_archive(const Source& source) {
+  return source.kind == Source::Kind::url &&
+         any_glob_matches({"http*://github.com/*/archive/*", "http*://codeload.github.com/*", "http*/-/archive/*",
+                           "http*://api.github.com/*/tarball/*", "http*://codeberg.org/*/archive/*",
+                           "http*://bitbucket.org/*/get/*"},
+                          lower(source.location));
+}
+
+void check_alternatives(const std::vector<Source>& alternatives, const Place& place, std::vector<Error>& problems) {
+  // Where only a distribution's repack was tested, nobody knows the tree of upstream's archive. The repack's address
+  // then outlasts a regenerated one.
+  const auto is_tested = [&](const Source& archive) {
+    return std::ranges::none_of(alternatives, is_package) || std::ranges::any_of(alternatives, [&](const Source& it) {
+             return is_package(it) && it.sha256 == archive.sha256;
+           });
+  };
+  for (const Source& source : alternatives) {
+    if (is_package(source) && source.address.empty()) {
+      problems.push_back(
+          failure("the package '{}' can be had only through its client", source.location)
+              .at(place)
+              .with_hint(source.kind == Source::Kind::conda
+                             ? "add the file's 'url' in a public mirror of conda-forge"
+                             : "add the file's 'url' in Debian's snapshot service, which names it by its SHA-1"));
+    } else if (is_generated_archive(source) && source.tree.empty() && is_tested(source)) {
+      problems.push_back(
+          failure("a forge generates {}, and may do so with another checksum", redact_urls(source.location))
+              .at(place)
+              .with_hint("add its 'tree'; 'cairn recipe hash FILE' prints it"));
+    }
+  }
+}
+
+/// What would keep a user without a package client, or one who comes years later, from fetching a tested version.
+std::vector<Error> check_addresses(const Recipe& recipe) {
+  std::vector<Error> problems;
+  const auto check_part = [&](const Instructions& part, const VersionSet& versions, const Place& place) {
+    const auto is_tested = [&](const VersionRule& rule) {
+      return versions.contains(rule.version) && !rule.is_wholly_untested();
+    };
+    if (std::ranges::none_of(recipe.versions, is_tested)) return;
+    check_alternatives(part.sources, place, problems);
+    for (const Resource& resource : part.resources) check_alternatives(resource.sources, place, problems);
+  };
+  check_part(recipe.common, {}, recipe.place);
+  for (const VersionRule& rule : recipe.versions) {
+    Instructions own{.sources = rule.sources};
+    for (const ResourceRule& added : rule.resources) own.resources.push_back(added.resource);
+    check_part(own, VersionSet::exactly(rule.version), rule.place);
+  }
+  for (const CaseRule& rule : recipe.cases) {
+    Instructions added;
+    merge_instructions(rule.table, added);
+    check_part(added, rule.when.root.versions, rule.when.place);
+  }
+  return problems;
+}
+
 class RecipeCheck {
  public:
   RecipeCheck(const Catalog& catalog, const Recipe& recipe)
-      : catalog_(catalog), recipe_(recipe), under_(packages_under({recipe.name}, catalog)), every_case_(recipe.common) {
+      : catalog_(catalog),
+        recipe_(recipe),
+        dependencies_(packages_under({recipe.name}, catalog)),
+        every_case_(recipe.common) {
     for (const CaseRule& rule : recipe.cases) merge_instructions(rule.table, every_case_);
   }
 
@@ -41,6 +108,7 @@ class RecipeCheck {
     for (const VariantRule& variant : recipe_.variants) {
       for (const FeatureRule& feature : variant.features) check_feature(variant, feature);
     }
+    for (const Release& release : catalog_.releases(recipe_.name)) check_release(release);
     check_patterns(every_case_.proofs, recipe_.place);
     check_pattern(recipe_.common.external.version_pattern, recipe_.place);
     return std::move(problems_);
@@ -77,7 +145,7 @@ class RecipeCheck {
 
   std::optional<Error> mismatch_with_own(const PackageSpec& spec) const {
     if (!lists_version_in(recipe_, spec.versions)) {
-      if (expects_externals(recipe_) && !builds_under(spec)) return std::nullopt;
+      if (expects_externals(recipe_) && !guards_a_build(spec)) return std::nullopt;
       return failure("{} has no version in @{}", recipe_.name, spec.versions.str());
     }
     for (const auto& [name, values] : spec.variants) {
@@ -94,7 +162,7 @@ class RecipeCheck {
   }
 
   /// Whether a condition guards something that only a build has, and an external does not.
-  bool builds_under(const PackageSpec& condition) const {
+  bool guards_a_build(const PackageSpec& condition) const {
     const auto guards = [&](const auto& rule) { return &rule.when.root == &condition; };
     return std::ranges::any_of(recipe_.dependencies, guards) ||
            std::ranges::any_of(recipe_.cases,
@@ -109,7 +177,7 @@ class RecipeCheck {
     for (const PackageSpec& other : condition.dependencies) {
       if (const auto why = mismatch_with_other(other)) {
         never(*why);
-      } else if (!under_.contains(other.name)) {
+      } else if (!dependencies_.contains(other.name)) {
         never(failure("{} never depends on {}", recipe_.name, other.name));
       }
     }
@@ -117,6 +185,25 @@ class RecipeCheck {
       if (!condition.root.target.empty()) cpu_targets().front().is_within(condition.root.target);
     } catch (const Error& why) {
       never(why);
+    }
+  }
+
+  void check_release(const Release& release) {
+    for (const TomlValue& component : release.table.entries_at("components")) {
+      if (const auto problem = mismatch_with_other({.name = component.key()})) add(*problem, component.place());
+      const Recipe* other = find_if_sound(catalog_, component.key());
+      if (!other || other->released_with == recipe_.name) continue;
+      // A site's own recipe may well list its versions itself.
+      if (!is_within(other->place.file, release.directory.parent_path())) continue;
+      add(failure("{} ignores this entry", other->name)
+              .with_hint(fmt::format("add released_with = \"{}\" to {}", recipe_.name, other->place.file)),
+          component.place());
+    }
+    for (const TomlValue& archive : release.table.entries_at("archives")) {
+      if (std::ranges::count(read_sources(archive), unknown_sha256, &Source::sha256) == 0) continue;
+      add(failure("the archive '{}' has no checksum yet", archive.key())
+              .with_hint("'cairn recipe hash FILE' prints it"),
+          archive.place());
     }
   }
 
@@ -175,7 +262,7 @@ class RecipeCheck {
 
   const Catalog& catalog_;
   const Recipe& recipe_;
-  std::set<std::string> under_;
+  std::set<std::string> dependencies_;
   Instructions every_case_;
   std::vector<Error> problems_;
 };

@@ -4,8 +4,6 @@
 
 #include "recipe/condition.hpp"
 #include "recipe/instruction_tables.hpp"
-#include "recipe/source_table.hpp"
-#include "recipe/variant_table.hpp"
 
 namespace cairn {
 namespace {
@@ -24,7 +22,7 @@ DependencyRule::Kind read_dependency_kind(const TomlValue& value) {
 DependencyRule read_dependency_rule(const TomlValue& value, const Recipe& recipe) {
   const Place& place = value.place();
   if (!value.is_table()) return {.spec = read_named_spec(value), .when = {.place = place}, .place = place};
-  value.allow_only({"spec", "when", "kind", "forward", "optional", "reason"});
+  value.allow_only({"spec", "when", "kind", "forward", "optional", "reason", "same_version"});
   DependencyRule rule{.spec = read_named_spec(value.at("spec")), .when = read_when(value), .place = place};
   if (const TomlValue* kind = value.find("kind")) rule.kind = read_dependency_kind(*kind);
   for (const TomlValue& name : value.list_at("forward")) {
@@ -53,30 +51,15 @@ ProvidesRule read_provides_rule(const TomlValue& value) {
   return {read_named_spec(value.at("spec")), read_when(value), value.place()};
 }
 
-Version version_written_at(const std::string& text, const Place& place) {
-  try {
-    return Version::parse(trim(text));
-  } catch (const Error& error) {
-    throw error.at(place);
-  }
-}
-
 VersionRule read_version_rule(const TomlValue& value) {
-  if (!value.is_table()) return {.version = version_written_at(value.string(), value.place()), .place = value.place()};
+  if (!value.is_table()) return {.version = read_version(value.string(), value.place()), .place = value.place()};
   value.allow_only({"version", "sources", "untested"});
   const TomlValue& version = value.at("version");
-  VersionRule rule{.version = version_written_at(version.string(), version.place()),
+  VersionRule rule{.version = read_version(version.string(), version.place()),
                    .untested = read_untested(value),
                    .place = value.place()};
   if (const TomlValue* sources = value.find("sources")) rule.sources = read_sources(*sources);
   return rule;
-}
-
-void add_version_rule(Recipe& recipe, VersionRule rule) {
-  if (const VersionRule* earlier = recipe.find_version(rule.version)) {
-    throw malformed("version {} is already given at {}", rule.version.str(), earlier->place.str()).at(rule.place);
-  }
-  recipe.versions.push_back(std::move(rule));
 }
 
 void add_variant_rule(Recipe& recipe, VariantRule rule) {
@@ -86,38 +69,40 @@ void add_variant_rule(Recipe& recipe, VariantRule rule) {
   recipe.variants.push_back(std::move(rule));
 }
 
-/// A pin repeats each rule that brings the component in, so it holds just where the component is wanted.
-void add_release_pin(Recipe& recipe, const Version& release, const TomlValue& pin) {
-  const Spec pinned = parse_spec(pin.key() + "@" + pin.string(), pin.place());
-  std::vector<DependencyRule> repeats;
-  for (const DependencyRule& rule : recipe.dependencies) {
-    if (rule.spec.root.name != pinned.root.name || !rule.when.root.versions.contains(release)) continue;
-    DependencyRule& repeat = repeats.emplace_back(rule);
-    repeat.spec = pinned;
-    repeat.when.root.versions = VersionSet::exactly(release);
-    repeat.place = pin.place();
-    repeat.reason.clear();
+/// With `same_version`, a rule stands for one rule for each series of the package's own versions.
+void add_dependency_rules(Recipe& recipe, const TomlValue& value) {
+  const DependencyRule rule = read_dependency_rule(value, recipe);
+  const TomlValue* same = value.is_table() ? value.find("same_version") : nullptr;
+  if (!same) return recipe.dependencies.push_back(rule);
+  const Strings levels = {"major", "minor", "patch"};
+  const size_t parts = std::ranges::find(levels, same->string()) - levels.begin() + 1;
+  if (parts > levels.size() || !rule.spec.root.versions.is_any()) {
+    throw malformed("'same_version' must be major, minor or patch, and goes with a spec that has no version")
+        .at(same->place());
   }
-  if (repeats.empty()) {
-    throw malformed("{}@{} does not depend on '{}'", recipe.name, release.str(), pin.key())
-        .at(pin.place())
-        .with_hint("add it to 'depends' in " + recipe.place.file);
+  std::string previous;
+  for (const VersionRule& own : recipe.versions) {
+    Strings numbers = split(own.version.str(), ".");
+    numbers.resize(std::min(parts, numbers.size()));
+    const std::string series = join(numbers, ".");
+    if (!rule.when.root.versions.contains(own.version) || std::exchange(previous, series) == series) continue;
+    DependencyRule& added = recipe.dependencies.emplace_back(rule);
+    added.spec.root.versions = added.when.root.versions = VersionSet::parse(series);
   }
-  recipe.dependencies.insert(recipe.dependencies.end(), repeats.begin(), repeats.end());
 }
 
-void add_release(Recipe& recipe, const ReleaseDocument& release) {
-  const TomlValue& table = release.table;
-  table.check_format();
-  table.allow_only({"format", "untested", "pins", "repositories"});
-  const Version version = version_written_at(release.version, table.place());
-  add_version_rule(recipe, {.version = version, .untested = read_untested(table), .place = table.place()});
-  for (const TomlValue& pin : table.entries_at("pins")) add_release_pin(recipe, version, pin);
+/// The recipe's own versions take precedence, and then each repository over the next.
+void add_component_versions(Recipe& recipe, const Release& release) {
+  for (VersionRule& rule : component_versions(release, recipe.name)) {
+    const VersionRule* earlier = recipe.find_version(rule.version);
+    if (!earlier || is_within(earlier->place.file, release.directory)) recipe.add_version(std::move(rule));
+  }
 }
 
 CaseRule read_case_rule(const TomlValue& table, Instructions& every_case) {
-  table.allow_only({"when", "notice", "device_code", "sources", "resources", "build", "proof", "waive", "stack",
-                    "module", "checks", "gpu", "cost"});
+  std::vector<std::string_view> keys = instruction_keys(false);
+  keys.emplace_back("when");
+  table.allow_only(keys);
   merge_instructions(table, every_case);
   return {read_condition(table.at("when")), table};
 }
@@ -129,23 +114,18 @@ Spec read_preferred_compiler(const TomlValue& value) {
 
 void read_recipe_facts(const TomlValue& document, Recipe& recipe) {
   recipe.common.summary = document.at("summary").string();
-  document.read("license", recipe.common.license);
+  document.read("released_with", recipe.released_with);
   document.read("homepage", recipe.homepage);
   document.read("external_only", recipe.external_only);
-  document.read("programs", recipe.common.programs);
   if (const TomlValue* compiler = document.find("prefer_compiler")) {
     recipe.prefer_compiler = read_preferred_compiler(*compiler);
   }
-  if (const TomlValue* external = document.find("external")) recipe.common.external = read_external_rules(*external);
   merge_instructions(document, recipe.common);
 }
 
 void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
-  for (const TomlValue& value : document.list_at("versions")) add_version_rule(recipe, read_version_rule(value));
   for (const TomlValue& table : document.entries_at("variants")) add_variant_rule(recipe, read_variant(table));
-  for (const TomlValue& value : document.list_at("depends")) {
-    recipe.dependencies.push_back(read_dependency_rule(value, recipe));
-  }
+  for (const TomlValue& value : document.list_at("depends")) add_dependency_rules(recipe, value);
   for (const TomlValue& value : document.list_at("conflicts")) recipe.conflicts.push_back(read_conflict_rule(value));
   for (const TomlValue& value : document.list_at("requires")) recipe.requirements.push_back(read_conflict_rule(value));
   for (const TomlValue& value : document.list_at("provides")) recipe.provides.push_back(read_provides_rule(value));
@@ -159,22 +139,33 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
 
 }  // namespace
 
-Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<ReleaseDocument>& releases,
+Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<const Release*>& releases,
                    RecipeFiles files) {
   document.check_format();
-  document.allow_only({"format",    "summary",  "license",   "homepage", "notice",        "device_code",     "depends",
-                       "conflicts", "requires", "provides",  "programs", "external_only", "prefer_compiler", "proof",
-                       "waive",     "versions", "resources", "variants", "build",         "cases",           "stack",
-                       "module",    "checks",   "gpu",       "cost",     "external"});
+  std::vector<std::string_view> keys = instruction_keys(true);
+  keys.insert(keys.end(), {"format", "homepage", "depends", "conflicts", "requires", "provides", "external_only",
+                           "prefer_compiler", "released_with", "versions", "variants", "cases"});
+  document.allow_only(keys);
   Recipe recipe{.name = name, .place = document.place(), .files = std::move(files)};
   read_recipe_facts(document, recipe);
+  for (const TomlValue& value : document.list_at("versions")) recipe.add_version(read_version_rule(value));
+  for (const Release* release : releases) {
+    if (release->bundle != name) add_component_versions(recipe, *release);
+  }
+  std::ranges::sort(recipe.versions, std::greater{}, &VersionRule::version);
   read_recipe_rules(document, recipe);
-  for (const ReleaseDocument& release : releases) add_release(recipe, release);
+  for (const Release* release : releases) {
+    if (release->bundle == name) add_bundle_release(recipe, *release);
+  }
+  std::ranges::sort(recipe.versions, std::greater{}, &VersionRule::version);
 
   if (recipe.versions.empty()) {
-    throw malformed("the recipe has no version").at(recipe.place).with_hint("add [[versions]] with a 'version'");
+    throw malformed("the recipe has no version")
+        .at(recipe.place)
+        .with_hint(recipe.released_with.empty()
+                       ? "add [[versions]] with a 'version'"
+                       : fmt::format("add it to [components] in {}/releases/VERSION.toml", recipe.released_with));
   }
-  std::ranges::sort(recipe.versions, [](const VersionRule& a, const VersionRule& b) { return a.version > b.version; });
   for (const Spec* condition : conditions_of(recipe)) {
     if (const auto error = unknown_variant_in(condition->root, recipe)) throw error->at(condition->place);
   }

@@ -3,17 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "recipe/recipe.hpp"
+#include "recipe/release.hpp"
 
 namespace cairn {
 
-/// A file under `releases/`: one more version of a bundle, and the versions of its components.
-struct ReleaseDocument {
-  std::string version;
-  TomlValue table;
-};
-
-Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<ReleaseDocument>& releases,
+/// `releases` are its own and those of the bundle that it is released with, in their repositories' order.
+Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<const Release*>& releases,
                    RecipeFiles files);
+
+/// One `[variants.NAME]`.
+VariantRule read_variant(const TomlValue& table);
 
 }  // namespace cairn

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
-#include "recipe/assumption.hpp"
+#include "recipe/resolve.hpp"
 
 namespace cairn {
 namespace {
@@ -17,19 +16,24 @@ struct UpstreamRepository {
   std::string name;
 };
 
-std::optional<UpstreamRepository> upstream_repository(const std::string& url) {
+/// Empty for anything but a forge's URL.
+UpstreamRepository upstream_repository(const std::string& url) {
   const Strings parts = split(url, "/");
-  if (parts.size() < 4) return std::nullopt;
+  if (parts.size() < 4) return {};
   const std::string& name = parts[3];
-  return UpstreamRepository{lower(parts[1] + "/" + parts[2]),
-                            name.ends_with(".git") ? name.substr(0, name.size() - 4) : name};
+  return {lower(parts[1] + "/" + parts[2]), name.ends_with(".git") ? name.substr(0, name.size() - 4) : name};
 }
 
-std::optional<UpstreamRepository> upstream_repository(const Recipe& recipe, const VersionRule& rule) {
-  for (const Source& source : resolve_assuming(recipe, rule.version).sources) {
-    if (auto repository = upstream_repository(source.location)) return repository;
-  }
-  return std::nullopt;
+/// The first alternative that names a repository.
+const Source* upstream_source(const std::vector<Source>& sources) {
+  const auto found =
+      std::ranges::find_if(sources, [](const Source& it) { return !upstream_repository(it.location).name.empty(); });
+  return found == sources.end() ? nullptr : &*found;
+}
+
+UpstreamRepository upstream_repository(const std::vector<Source>& sources) {
+  const Source* source = upstream_source(sources);
+  return source ? upstream_repository(source->location) : UpstreamRepository{};
 }
 
 /// AMD has renamed repositories in letter case alone, and mixes `-` with `_`.
@@ -53,17 +57,17 @@ std::map<std::string, const VersionRule*> release_contents(const Catalog& catalo
   std::map<std::string, const VersionRule*> contents;
   std::vector<std::pair<const Recipe*, Version>> queue = {{&bundle, release}};
   for (size_t next = 0; next < queue.size(); ++next) {
-    const auto [above, version] = queue[next];
+    const auto [dependent, version] = queue[next];
     // Pins come last, and say the most.
-    for (auto rule = above->dependencies.rbegin(); rule != above->dependencies.rend(); ++rule) {
+    for (auto rule = dependent->dependencies.rbegin(); rule != dependent->dependencies.rend(); ++rule) {
       if (!rule->when.root.versions.contains(version)) continue;
       const PackageSpec& wanted = rule->spec.root;
       const bool is_virtual = !catalog.find(wanted.name);
       for (const std::string& name : is_virtual ? catalog.providers(wanted.name) : Strings{wanted.name}) {
-        const Recipe& below = catalog.at(name);
+        const Recipe& dependency = catalog.at(name);
         const VersionSet allowed = is_virtual ? VersionSet() : wanted.versions;
-        const VersionRule& chosen = newest_up_to(below, allowed, release);
-        if (contents.emplace(name, &chosen).second) queue.emplace_back(&below, chosen.version);
+        const VersionRule& chosen = newest_up_to(dependency, allowed, release);
+        if (contents.emplace(name, &chosen).second) queue.emplace_back(&dependency, chosen.version);
       }
     }
   }
@@ -72,100 +76,140 @@ std::map<std::string, const VersionRule*> release_contents(const Catalog& catalo
 
 std::string toml_quoted(const std::string& text) { return std::string(trim(json_text(text))); }
 
+std::string toml_key(const std::string& name) {
+  return name.find_first_of("./+ ") == std::string::npos ? name : toml_quoted(name);
+}
+
+std::string archive_url(const ManifestProject& project) {
+  return fmt::format("{}/archive/{}.tar.gz", project.url, project.revision);
+}
+
 class ReleaseComparison {
  public:
-  ReleaseComparison(const Recipe& bundle, Version version, const std::vector<ManifestProject>& projects)
-      : version_(std::move(version)), projects_(projects) {
+  ReleaseComparison(const Catalog& catalog, const Recipe& bundle, Version version,
+                    const std::vector<ManifestProject>& projects)
+      : bundle_(bundle), version_(std::move(version)), projects_(projects) {
     draft_.earlier = newest_up_to(bundle, {}, version_).version;
-    if (const auto text = bundle.files("releases/" + draft_.earlier.str() + ".toml")) {
-      const TomlValue earlier = TomlValue::parse(*text, "");
-      earlier.read("pins", pins_);
-      earlier.read("repositories", earlier_repositories_);
+    const std::vector<Release>& releases = catalog.releases(bundle.name);
+    if (const auto earlier = std::ranges::find(releases, draft_.earlier.str(), &Release::version);
+        earlier != releases.end()) {
+      earlier->table.read("pins", pins_);
+      earlier->table.read("repositories", earlier_repositories_);
     }
-    for (const DependencyRule& rule : bundle.dependencies) {
-      if (rule.when.root.versions.contains(version_)) members_.insert(rule.spec.root.name);
-    }
+    for (const auto& [name, was] : release_contents(catalog, bundle, draft_.earlier)) compare(catalog.at(name), *was);
   }
 
-  const Version& earlier() const { return draft_.earlier; }
-
-  void compare(const Recipe& component, const VersionRule& was) {
-    const auto before = upstream_repository(component, was);
-    if (!before || !follows_releases(component)) return;
-    const ManifestProject* project = project_named(before->name);
-    const bool stays = project != nullptr;
-    if (!project) project = new_home(component, before->name);
-    ComponentChange change{component.name, before->name};
-    accounted_.insert(repository_key(before->name));
-    if (!project) {
-      pins_.erase(component.name);
-      draft_.removed.push_back(change);
-      return;
-    }
-    change.to = project->name;
-    if (!component.find_version(version_))
-      change.url = fmt::format("{}/archive/{}.tar.gz", project->url, project->revision);
-    pins_[component.name] = version_.str();
-    if (stays) used_.insert(repository_key(project->name));
-    (stays ? draft_.kept : draft_.moved).push_back(change);
-  }
-
-  ReleaseDraft finish() {
+  ReleaseDraft finish(const std::function<StringMap(const std::string&)>& checksums) {
     for (const std::string& name : earlier_repositories_) {
       used_.insert(repository_key(name));
       if (!project_named(name) && !accounted_.contains(repository_key(name))) draft_.removed.push_back({name, name});
     }
-    draft_.text = "untested = true\nrepositories = [\n";
+    std::string& text = draft_.text = "untested = true\nrepositories = [\n";
     for (const ManifestProject& project : projects_) {
       if (!used_.contains(repository_key(project.name))) draft_.added.push_back(project.name);
-      draft_.text += "  " + toml_quoted(project.name) + ",\n";
+      text += "  " + toml_quoted(project.name) + ",\n";
     }
-    draft_.text += "]\n\n[pins]\n";
+    text += "]\n\n[pins]\n";
     for (const auto& [name, pin] : pins_) {
-      if (!members_.contains(name)) continue;
-      draft_.text += fmt::format("{} = {}\n", contains(name, ".") ? toml_quoted(name) : name,
-                                 toml_quoted(pin == draft_.earlier.str() ? version_.str() : pin));
+      const bool wanted = std::ranges::any_of(bundle_.dependencies, [&, &pinned = name](const DependencyRule& rule) {
+        return rule.spec.root.name == pinned && rule.when.root.versions.contains(version_);
+      });
+      if (wanted)
+        text += toml_key(name) + " = " + toml_quoted(pin == draft_.earlier.str() ? version_.str() : pin) + "\n";
+    }
+    if (!components_.empty()) text += "\n[components]\n" + components_ + "\n[archives]\n";
+    for (const auto& [name, url] : archives_) {
+      text += fmt::format("{} = [{{ url = {}", toml_key(name), toml_quoted(url));
+      for (const auto& [key, sum] : checksums(url)) text += fmt::format(", {} = {}", key, toml_quoted(sum));
+      text += " }]\n";
     }
     return std::move(draft_);
   }
 
  private:
+  void compare(const Recipe& component, const VersionRule& was) {
+    const bool listed = component.released_with == bundle_.name && !component.find_version(version_);
+    const std::string before = upstream_repository(resolve_assuming(component, was.version).sources).name;
+    if (listed && was.sources.empty()) return list(component, was, nullptr);
+    if (before.empty() || (component.released_with != bundle_.name && !has_same_vendor(component))) return;
+    accounted_.insert(repository_key(before));
+    const ManifestProject* project = project_named(before);
+    const bool stays = project != nullptr;
+    // A manifest does not say what a monorepo holds, but a later version of the component may.
+    const VersionRule* model = &was;
+    for (auto later = component.versions.rbegin(); !project && later != component.versions.rend(); ++later) {
+      if (later->version > was.version) project = project_named(upstream_repository(later->sources).name);
+      if (project) model = &*later;
+    }
+    if (!project) project = project_at({repository_key(before), repository_key(component.name)});
+    if (!project) {
+      pins_.erase(component.name);
+      return draft_.removed.push_back({component.name, before});
+    }
+    pins_[component.name] = version_.str();
+    if (listed) list(component, *model, project);
+    if (stays) used_.insert(repository_key(project->name));
+    const std::string url = listed || component.find_version(version_) ? "" : archive_url(*project);
+    (stays ? draft_.kept : draft_.moved).push_back({component.name, before, project->name, url});
+  }
+
+  /// Writes the component's entry, with the layout that the version `model` has.
+  void list(const Recipe& component, const VersionRule& model, const ManifestProject* project) {
+    Strings keys = project ? archive_keys(*project, upstream_source(model.sources)) : Strings{};
+    for (const auto& [resource, when] : model.resources) {
+      const std::string repository = upstream_repository(resource.sources).name;
+      const ManifestProject* home = project_named(repository);
+      if (!home) {
+        draft_.removed.push_back({component.name + "'s resource " + resource.name, repository});
+        continue;
+      }
+      used_.insert(repository_key(home->name));
+      Strings own = archive_keys(*home, upstream_source(resource.sources));
+      if (!when.str().empty()) own.push_back("when = " + toml_quoted(when.str()));
+      keys.push_back(fmt::format("resources.{} = {{ {} }}", toml_key(resource.name), join(own, ", ")));
+    }
+    components_ += toml_key(component.name) + (keys.empty() ? " = {}\n" : " = { " + join(keys, ", ") + " }\n");
+    pins_.erase(component.name);
+  }
+
+  Strings archive_keys(const ManifestProject& project, const Source* model) {
+    archives_[project.name] = archive_url(project);
+    Strings keys = {"archive = " + toml_quoted(project.name)};
+    if (model && !model->subdir.empty()) keys.push_back("subdir = " + toml_quoted(model->subdir));
+    if (model && !model->omit.empty()) keys.push_back("omit = " + Json(model->omit).dump());
+    return keys;
+  }
+
   const ManifestProject* project_named(const std::string& name) const {
     const auto found = std::ranges::find(projects_, repository_key(name),
                                          [](const ManifestProject& project) { return repository_key(project.name); });
     return found == projects_.end() ? nullptr : &*found;
   }
 
-  /// Tells the vendor's components from libraries such as zlib, which lie under the bundle too.
-  bool follows_releases(const Recipe& component) const {
+  const ManifestProject* project_at(const std::set<std::string>& places) const {
+    const auto found = std::ranges::find_if(
+        projects_, [&](const ManifestProject& project) { return places.contains(repository_key(project.path)); });
+    return found == projects_.end() ? nullptr : &*found;
+  }
+
+  /// Tells the vendor's components from libraries such as zlib, on which the bundle depends too.
+  bool has_same_vendor(const Recipe& component) const {
     return std::ranges::any_of(component.versions, [&](const VersionRule& rule) {
-      const auto own = upstream_repository(component, rule);
-      return own && std::ranges::any_of(projects_, [&](const ManifestProject& project) {
-               const auto listed = upstream_repository(project.url);
-               return listed && listed->owner == own->owner;
-             });
+      const std::string owner = upstream_repository(resolve_assuming(component, rule.version).sources).owner;
+      return !owner.empty() && std::ranges::any_of(projects_, [&](const ManifestProject& project) {
+        return upstream_repository(project.url).owner == owner;
+      });
     });
   }
 
-  /// A manifest does not say what a monorepo holds, but a later version in the component's recipe may.
-  const ManifestProject* new_home(const Recipe& component, const std::string& before) const {
-    for (const ManifestProject& project : projects_) {
-      const std::string place = repository_key(project.path);
-      if (place == repository_key(before) || place == repository_key(component.name)) return &project;
-    }
-    for (const VersionRule& rule : component.versions) {
-      const auto later = rule.version > draft_.earlier ? upstream_repository(component, rule) : std::nullopt;
-      if (const ManifestProject* project = later ? project_named(later->name) : nullptr) return project;
-    }
-    return nullptr;
-  }
-
+  const Recipe& bundle_;
   Version version_;
   const std::vector<ManifestProject>& projects_;
   StringMap pins_;
+  StringMap archives_;  ///< From a project's name to its URL.
+  std::string components_;
   Strings earlier_repositories_;
-  std::set<std::string> members_;
-  std::set<std::string> accounted_;  ///< Earlier repositories whose fate is told under a component's name.
+  std::set<std::string> accounted_;  ///< Earlier repositories that are reported under a component's name.
   std::set<std::string> used_;       ///< Repositories that are not new.
   ReleaseDraft draft_;
 };
@@ -173,11 +217,9 @@ class ReleaseComparison {
 }  // namespace
 
 ReleaseDraft draft_release(const Catalog& catalog, const Recipe& bundle, const Version& version,
-                           const std::vector<ManifestProject>& projects) {
-  ReleaseComparison comparison(bundle, version, projects);
-  for (const auto& [name, was] : release_contents(catalog, bundle, comparison.earlier()))
-    comparison.compare(catalog.at(name), *was);
-  return comparison.finish();
+                           const std::vector<ManifestProject>& projects,
+                           const std::function<StringMap(const std::string&)>& checksums) {
+  return ReleaseComparison(catalog, bundle, version, projects).finish(checksums);
 }
 
 }  // namespace cairn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,12 +9,15 @@
 
 namespace cairn {
 
+/// Stands in a draft for the checksum of an archive that could not be fetched, so that the file still loads.
+inline const std::string unknown_sha256(64, '0');
+
 /// A component of the earlier release, and where the new one has it.
 struct ComponentChange {
   std::string name;
   std::string from;  ///< Its repository before.
   std::string to;    ///< Its repository now; empty if that is not known.
-  std::string url;   ///< Of the new archive, if its recipe lacks the new version.
+  std::string url;   ///< Of the new archive, if the component's recipe lists its own versions and lacks the new one.
 };
 
 /// The start of a new release of a bundle.
@@ -26,7 +30,9 @@ struct ReleaseDraft {
   std::vector<ComponentChange> kept;
 };
 
+/// `checksums` gives the `sha256` and the `tree` of the archive at a URL.
 ReleaseDraft draft_release(const Catalog& catalog, const Recipe& bundle, const Version& version,
-                           const std::vector<ManifestProject>& projects);
+                           const std::vector<ManifestProject>& projects,
+                           const std::function<StringMap(const std::string& url)>& checksums);
 
 }  // namespace cairn

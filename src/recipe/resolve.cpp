@@ -1,7 +1,10 @@
 #include "recipe/resolve.hpp"
 
+#include <algorithm>
+
 #include "recipe/instruction_tables.hpp"
 #include "recipe/instructions_json.hpp"
+#include "recipe/placeholder_names.hpp"
 
 namespace cairn {
 namespace {
@@ -37,12 +40,33 @@ void apply_variant(const VariantRule& variant, const Values& values, Instruction
   }
 }
 
+bool has_assumed_variants(const Variants& chosen, const Variants& wanted) {
+  return std::ranges::all_of(wanted, [&](const auto& entry) {
+    const auto values = chosen.find(entry.first);
+    if (values == chosen.end()) return false;
+    return entry.second == Values{"none"} ? values->second.empty() || values->second == entry.second
+                                          : std::ranges::includes(values->second, entry.second);
+  });
+}
+
+/// The part of a condition that only a plan can decide.
+std::string beyond_version_and_variants(Spec condition) {
+  condition.root.versions = {};
+  condition.root.variants.clear();
+  return condition.str();
+}
+
 }  // namespace
 
 Instructions resolve(const Recipe& recipe, const Version& version, const Variants& variants,
                      const ConditionTest& holds) {
   Instructions instructions = recipe.common;
-  if (const VersionRule* rule = recipe.find_version(version)) instructions.sources = rule->sources;
+  if (const VersionRule* rule = recipe.find_version(version)) {
+    instructions.sources = rule->sources;
+    for (const auto& [resource, when] : rule->resources) {
+      if (holds(when)) set_resource(instructions.resources, resource);
+    }
+  }
   for (const CaseRule& rule : recipe.cases) {
     if (holds(rule.when)) merge_instructions(rule.table, instructions);
   }
@@ -50,12 +74,22 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
     const auto values = variants.find(variant.name);
     if (values != variants.end()) apply_variant(variant, values->second, instructions);
   }
-  for (const std::string& name : files_named_by(instructions)) {
-    std::optional<std::string> content = recipe.files(name);
-    if (!content) throw malformed("there is no file '{}' beside the recipe", name).at(recipe.place);
-    instructions.files[name] = std::move(*content);
-  }
+  for (auto& [path, script] : instructions.stack.scripts) script = script_text(recipe, script);
+  for (const std::string& name : files_named_by(instructions))
+    instructions.files[name] = recipe.file(name, recipe.place);
   return instructions;
+}
+
+Instructions resolve_assuming(const Recipe& recipe, const Version& version, const Spec& assumed) {
+  Variants variants = assumed.root.variants;
+  for (const VariantRule& variant : recipe.variants) {
+    if (variant.when.root.versions.contains(version)) variants.emplace(variant.name, variant.defaults);
+  }
+  return resolve(recipe, version, variants, [&](const Spec& when) {
+    const std::string rest = beyond_version_and_variants(when);
+    return when.root.versions.contains(version) && has_assumed_variants(variants, when.root.variants) &&
+           (rest.empty() || rest == beyond_version_and_variants(assumed));
+  });
 }
 
 }  // namespace cairn

@@ -15,4 +15,8 @@ using ConditionTest = std::function<bool(const Spec& when)>;
 Instructions resolve(const Recipe& recipe, const Version& version, const Variants& variants,
                      const ConditionTest& holds);
 
+/// What a version's build looks like without a plan, for reports and checks. Variants have their defaults unless
+/// `assumed` sets them. A condition on a compiler, a target or a dependency holds only where `assumed` has the same.
+Instructions resolve_assuming(const Recipe& recipe, const Version& version, const Spec& assumed = {});
+
 }  // namespace cairn

@@ -1,21 +1,8 @@
-#include "recipe/source_table.hpp"
-
-#include <algorithm>
-#include <array>
-
-#include "base/files.hpp"
 #include "recipe/credentials.hpp"
+#include "recipe/instruction_tables.hpp"
 
 namespace cairn {
 namespace {
-
-constexpr std::array<std::pair<std::string_view, Source::Kind>, 5> source_location_keys = {{
-    {"url", Source::Kind::url},
-    {"git", Source::Kind::git},
-    {"apt", Source::Kind::apt},
-    {"deb", Source::Kind::deb},
-    {"conda", Source::Kind::conda},
-}};
 
 std::string read_hexadecimal(const TomlValue& table, std::string_view key, size_t digits) {
   const TomlValue* value = table.find(key);
@@ -56,10 +43,10 @@ void check_source_location(const Source& source, const TomlValue& value) {
   }
 }
 
-Source read_source_location(const TomlValue& table) {
-  Source source;
+void read_source_location(const TomlValue& table, Source& source) {
   const TomlValue* location = nullptr;
-  for (const auto& [key, kind] : source_location_keys) {
+  for (const std::string& key : enum_names(Source::Kind{})) {
+    const Source::Kind kind = enum_named<Source::Kind>(key).value();
     const TomlValue* value = table.find(key);
     if (!value) continue;
     if (location && source.kind == Source::Kind::url && kind != Source::Kind::git) {
@@ -76,7 +63,6 @@ Source read_source_location(const TomlValue& table) {
   if (!location) throw malformed("a source needs one of url, git, apt, deb and conda").at(table.place());
   source.location = as_one_word(trim(location->string()));
   check_source_location(source, *location);
-  return source;
 }
 
 void check_source_identity(const Source& source, const Place& place) {
@@ -92,15 +78,10 @@ void check_source_identity(const Source& source, const Place& place) {
   }
 }
 
-Source read_source(const TomlValue& table) {
-  if (!table.is_table()) {
-    throw malformed("each source must be a table")
-        .at(table.place())
-        .with_hint(R"(write { url = "...", sha256 = "..." })");
-  }
-  table.allow_only(
-      {"url", "git", "apt", "deb", "conda", "sha256", "tree", "commit", "suite", "subdir", "omit", "prepare"});
-  Source source = read_source_location(table);
+}  // namespace
+
+void complete_source(const TomlValue& table, Source& source) {
+  read_source_location(table, source);
   source.sha256 = read_hexadecimal(table, "sha256", 64);
   source.tree = read_hexadecimal(table, "tree", 64);
   source.commit = read_hexadecimal(table, "commit", 40);
@@ -109,39 +90,6 @@ Source read_source(const TomlValue& table) {
     check_package_word(*suite);
     source.suite = lower(trim(suite->string()));
   }
-  if (const TomlValue* subdir = table.find("subdir")) source.subdir = read_inner_path(*subdir);
-  table.read("omit", source.omit);
-  read_steps(table, "prepare", source.prepare);
-  return source;
-}
-
-}  // namespace
-
-std::vector<Source> read_sources(const TomlValue& list) {
-  std::vector<Source> sources;
-  for (const TomlValue& table : list.list()) sources.push_back(read_source(table));
-  return sources;
-}
-
-void read_steps(const TomlValue& table, std::string_view key, Steps& into) {
-  for (const TomlValue& command : table.list_at(key)) {
-    if (!command.is_list() || command.list().empty()) {
-      throw malformed("'{}' must list commands, each a list of words", key)
-          .at(command.place())
-          .with_hint(fmt::format(R"(write {} = [["program", "argument"]])", key));
-    }
-    into.push_back(command.strings());
-  }
-}
-
-std::string read_inner_path(const TomlValue& value) {
-  Strings parts = split(value.string(), "/");
-  std::erase(parts, ".");
-  if (value.string().starts_with('/') || std::ranges::find(parts, "..") != parts.end()) {
-    throw malformed("'{}' must be a relative path without '..', but is '{}'", value.key(), value.string())
-        .at(value.place());
-  }
-  return join(parts, "/");
 }
 
 }  // namespace cairn

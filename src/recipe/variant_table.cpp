@@ -1,9 +1,8 @@
-#include "recipe/variant_table.hpp"
-
 #include <algorithm>
 
 #include "recipe/condition.hpp"
 #include "recipe/instruction_tables.hpp"
+#include "recipe/recipe_reader.hpp"
 
 namespace cairn {
 namespace {

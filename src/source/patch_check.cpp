@@ -2,14 +2,15 @@
 
 #include <set>
 
-#include "recipe/assumption.hpp"
 #include "recipe/instructions_json.hpp"
+#include "recipe/resolve.hpp"
+#include "source/replacement.hpp"
 #include "source/source_cache.hpp"
 
 namespace cairn {
 namespace {
 
-/// Each distinct pairing of sources and patches: with the defaults, and under each case's condition.
+/// Each distinct pairing of sources and edits: with the defaults, and under each case's condition.
 std::vector<Node> patched_builds(const Recipe& recipe, const Version& version) {
   std::vector<Spec> assumptions(1);
   for (const CaseRule& rule : recipe.cases) {
@@ -19,8 +20,11 @@ std::vector<Node> patched_builds(const Recipe& recipe, const Version& version) {
   std::set<std::string> seen;
   for (const Spec& assumed : assumptions) {
     const Instructions whole = resolve_assuming(recipe, version, assumed);
-    const Instructions part{.sources = whole.sources, .build = {.patches = whole.build.patches}, .files = whole.files};
-    if (part.build.patches.empty() || !seen.insert(json_text(hashed_instructions(part))).second) continue;
+    const Instructions part{.sources = whole.sources,
+                            .build = {.patches = whole.build.patches, .replace = whole.build.replace},
+                            .files = whole.files};
+    if (part.build.patches.empty() && part.build.replace.empty()) continue;
+    if (!seen.insert(json_text(hashed_instructions(part))).second) continue;
     builds.push_back({.name = recipe.name, .version = version, .instructions = part});
   }
   return builds;
@@ -44,19 +48,24 @@ void try_patches(const Node& build, const Place& place, const Site& site, const 
   const TemporaryDirectory scratch(site.stage, "patches");
   const fs::path tree = scratch.path() / "source";
   const Source* served = sources.unpack(build, tree, scratch.path() / "resources").main;
-  for (const std::string& name : build.instructions.build.patches) {
-    write_file(scratch.path() / "patch", build.instructions.files.at(name));
-    const Outcome outcome = run({.argv = {"patch", "-p1", "--batch", "--forward", "-i", scratch.path() / "patch"},
-                                 .environment = {{"PATH", value_of(site.host.environment, "PATH")}},
-                                 .directory = tree});
-    if (outcome.ok()) continue;
-    if (served && !served->prepare.empty()) {
-      verdict.unchecked.push_back(fmt::format("{} of {}: it needs the source's 'prepare' steps", name, build.label()));
-    } else {
-      verdict.problems.push_back(
-          failure("{} does not apply to {}: {}", name, build.label(), patch_complaint(outcome.output)).at(place));
+  std::string trying;
+  try {
+    for (const std::string& name : build.instructions.build.patches) {
+      trying = name;
+      write_file(scratch.path() / "patch", build.instructions.files.at(name));
+      const Outcome outcome = run({.argv = {"patch", "-p1", "--batch", "--forward", "-i", scratch.path() / "patch"},
+                                   .environment = {{"PATH", value_of(site.host.environment, "PATH")}},
+                                   .directory = tree});
+      if (!outcome.ok())
+        throw failure("{} does not apply to {}: {}", name, build.label(), patch_complaint(outcome.output));
     }
-    return;
+    for (const Replacement& edit : build.instructions.build.replace) {
+      trying = "the replacement in " + edit.file;
+      apply_replacement(edit, edit.new_text, tree, build.label());
+    }
+  } catch (const Error& error) {
+    if (!served || served->prepare.empty()) return verdict.problems.push_back(error.at(place));
+    verdict.unchecked.push_back(fmt::format("{} of {}: it needs the source's 'prepare' steps", trying, build.label()));
   }
 }
 

@@ -13,7 +13,8 @@ struct PatchVerdict {
   Strings unchecked;  ///< What could not be tried, and why.
 };
 
-/// Fetches each version of a recipe that has patches, and applies them to a scratch copy as a build would.
+/// Fetches each version of a recipe that has patches or replacements, and applies them to a scratch copy as a build
+/// would.
 PatchVerdict check_patches(const Recipe& recipe, const Site& site, const Report& report);
 
 }  // namespace cairn

@@ -1,10 +1,10 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "recipe/assumption.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/instructions_json.hpp"
 #include "recipe/overview.hpp"
+#include "recipe/resolve.hpp"
 
 // Any text is a recipe or an Error, and what a recipe resolves to survives a lock file.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {

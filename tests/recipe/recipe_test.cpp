@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "recipe/assumption.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/instructions_json.hpp"
 #include "recipe/resolve.hpp"

@@ -10,6 +10,7 @@
 #include "recipe/reach.hpp"
 #include "recipe/recipe_check.hpp"
 #include "recipe/release_draft.hpp"
+#include "source/downloader.hpp"
 #include "source/patch_check.hpp"
 #include "source/tree_hash.hpp"
 
@@ -61,6 +62,17 @@ std::string release_draft_report(const ReleaseDraft& draft, const Version& versi
          aligned_pairs(archives, "  ");
 }
 
+StringMap archive_checksums(const fs::path& archive, const Site& site) {
+  return {{"sha256", sha256_of_file(archive)}, {"tree", tree_hash_of_archive(archive, site.stage)}};
+}
+
+StringMap download_checksums(const std::string& url, Downloader& downloader, const Site& site) {
+  if (site.offline && !url.starts_with("file://")) throw failure("cairn is offline");
+  const TemporaryDirectory scratch(site.stage, "release");
+  if (!downloader.download(url, scratch.path() / "archive")) throw failure("not found");
+  return archive_checksums(scratch.path() / "archive", site);
+}
+
 class RecipeCommand : public Command {
  public:
   About about() const override {
@@ -72,7 +84,7 @@ class RecipeCommand : public Command {
     app.require_subcommand(1);
     check_ = add_action(app, "check", "Look for faults in recipes", "zlib");
     check_->add_option("names", names_, "The recipes; all by default")->type_name("NAME");
-    check_->add_flag("--no-patches", skip_patches_, "Do not fetch sources to try the patches on");
+    check_->add_flag("--no-patches", skip_patches_, "Do not fetch sources to try patches and replacements on");
     hash_ = add_action(app, "hash", "Print the sha256 and tree of an archive, or the tree of a directory",
                        "zlib-1.3.1.tar.gz");
     hash_->add_option("path", path_, "The archive or directory")->type_name("PATH")->required();
@@ -80,7 +92,7 @@ class RecipeCommand : public Command {
         add_action(app, "release", "Start a bundle's new release from a repo manifest", "rocm@7.3.0 default.xml");
     release_->add_option("release", spec_, "The bundle and its new version")->type_name("NAME@VERSION")->required();
     release_->add_option("manifest", path_, "The release's default.xml")->type_name("FILE")->required();
-    release_->add_flag("--dry-run", dry_run_, "Print the release's file and write nothing");
+    release_->add_flag("--dry-run", dry_run_, "Print the release's file; fetch and write nothing");
     add_action(app, "table", "Print the Markdown table of components", "> docs/components.md");
   }
 
@@ -122,13 +134,8 @@ class RecipeCommand : public Command {
   }
 
   void hash(Context& context) const {
-    Json hashes = Json::object();
-    if (fs::is_directory(path_)) {
-      hashes["tree"] = tree_hash(path_);
-    } else {
-      hashes["sha256"] = sha256_of_file(path_);
-      hashes["tree"] = tree_hash_of_archive(path_, context.site().stage);
-    }
+    const Json hashes =
+        fs::is_directory(path_) ? StringMap{{"tree", tree_hash(path_)}} : archive_checksums(path_, context.site());
     if (context.options().json) return print_json(hashes);
     for (const auto& entry : hashes.items()) print(entry.key() + " = " + json_text(entry.value()));
   }
@@ -141,7 +148,18 @@ class RecipeCommand : public Command {
     if (const VersionRule* known = bundle.find_version(*version); known && !dry_run_) {
       throw failure("{} already has version {}", bundle.name, version->str()).at(known->place);
     }
-    const ReleaseDraft draft = draft_release(catalog, bundle, *version, parse_repo_manifest(read_file(path_), path_));
+    Downloader downloader(context.site().host.environment);
+    std::vector<std::pair<std::string, std::string>> unfetched;
+    const auto checksums = [&](const std::string& url) {
+      try {
+        if (!dry_run_) return download_checksums(url, downloader, context.site());
+      } catch (const Error& error) {
+        unfetched.emplace_back(url, error.what());
+      }
+      return StringMap{{"sha256", unknown_sha256}};
+    };
+    const ReleaseDraft draft =
+        draft_release(catalog, bundle, *version, parse_repo_manifest(read_file(path_), path_), checksums);
     const fs::path file = fs::path(bundle.place.file).parent_path() / "releases" / (version->str() + ".toml");
     if (!dry_run_) publish_file(file, draft.text);
     if (context.options().json) {
@@ -151,9 +169,11 @@ class RecipeCommand : public Command {
                   {"added", draft.added},
                   {"removed", component_changes_json(draft.removed)},
                   {"moved", component_changes_json(draft.moved)},
-                  {"kept", component_changes_json(draft.kept)}});
+                  {"kept", component_changes_json(draft.kept)},
+                  {"unfetched", StringMap(unfetched.begin(), unfetched.end())}});
     } else {
       print(release_draft_report(draft, *version) +
+            (unfetched.empty() ? "" : "These archives still need a checksum:\n") + aligned_pairs(unfetched, "  ") +
             (dry_run_ ? "Would write " + file.string() + ":\n" + draft.text : "Wrote " + file.string() + "\n"));
     }
   }
