@@ -34,16 +34,24 @@ std::vector<Spec> read_untested(const TomlValue& table) {
 
 std::string variant_key(std::string_view name) { return replace_all(lower(name), "-", "_"); }
 
+std::vector<const Spec*> conditions_to_resolve(const Recipe& recipe) {
+  std::vector<const Spec*> conditions;
+  for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
+  for (const VersionRule& rule : recipe.versions) {
+    for (const ResourceRule& resource : rule.resources) conditions.push_back(&resource.when);
+  }
+  return conditions;
+}
+
 std::vector<const Spec*> conditions_of(const Recipe& recipe) {
   std::vector<const Spec*> conditions;
   for (const DependencyRule& rule : recipe.dependencies) conditions.push_back(&rule.when);
   for (const ConflictRule& rule : recipe.conflicts) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
   for (const ConflictRule& rule : recipe.requirements) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
   for (const ProvidesRule& rule : recipe.provides) conditions.push_back(&rule.when);
-  for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
+  std::ranges::copy(conditions_to_resolve(recipe), std::back_inserter(conditions));
   for (const VersionRule& rule : recipe.versions) {
     for (const Spec& condition : rule.untested) conditions.push_back(&condition);
-    for (const ResourceRule& resource : rule.resources) conditions.push_back(&resource.when);
   }
   for (const VariantRule& variant : recipe.variants) {
     conditions.push_back(&variant.when);

@@ -18,7 +18,9 @@ std::vector<Spec> read_untested(const TomlValue& table);
 /// Lower case, with `_` for `-`, as specs spell it.
 std::string variant_key(std::string_view name);
 
-/// Every spec in the recipe that speaks of the package itself.
+/// Those that `resolve` may ask about.
+std::vector<const Spec*> conditions_to_resolve(const Recipe& recipe);
+/// Every spec in the recipe that is a condition on the package itself.
 std::vector<const Spec*> conditions_of(const Recipe& recipe);
 
 /// Why no build of `recipe` can have the variants that `spec` asks for, or nothing if one can.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "recipe/condition.hpp"
 #include "solve/encode.hpp"
 #include "solve/mismatch.hpp"
 #include "solve/wording.hpp"
@@ -174,8 +175,8 @@ void encode_recipes(Problem& problem, Conditions& conditions) {
     for (const ConflictRule& rule : package->recipe->requirements) {
       encode_own_requirement(problem, conditions, *package, rule);
     }
-    for (const CaseRule& rule : package->recipe->cases) {
-      package->conditions[rule.when.str()] = conditions.matches(*package, rule.when);
+    for (const Spec* when : conditions_to_resolve(*package->recipe)) {
+      package->conditions[when->str()] = conditions.matches(*package, *when);
     }
   }
   encode_graph(problem, conditions);
