@@ -12,5 +12,3 @@ find . -xtype l -delete
 find bin -name '*.cfg' -delete
 # Only then does a stack's clang++ lead to the stack's own copy of clang.
 ln -sf clang bin/clang++
-# CMake must not insist on the programs and libraries that are left out.
-sed -i '/^list(APPEND _cmake_import_check_/d' lib/cmake/*/*-rel*.cmake

@@ -17,7 +17,8 @@ bool spells_placeholder(std::string_view text);
 /// The NAME of each `{NAME}`, but not of `${NAME}` or of the `{2,3}` in a regular expression.
 Strings placeholders_in(std::string_view text);
 
-/// A stack's script that is just `{file:NAME}` stands for the text of that file, which may hold placeholders too.
+/// A stack's script or a word of a proof's command that is just `{file:NAME}` stands for the text of that file: no
+/// recipe file is at hand when they run. The text may hold placeholders too.
 std::string script_text(const Recipe& recipe, const std::string& written);
 
 /// Refuses a placeholder in `document` that can have no value, and a file that it names but that is not there.

@@ -75,6 +75,9 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
     if (values != variants.end()) apply_variant(variant, values->second, instructions);
   }
   for (auto& [path, script] : instructions.stack.scripts) script = script_text(recipe, script);
+  for (Proof& proof : instructions.proofs) {
+    for (std::string& word : proof.command) word = script_text(recipe, word);
+  }
   for (const std::string& name : files_named_by(instructions))
     instructions.files[name] = recipe.file(name, recipe.place);
   return instructions;

@@ -1,0 +1,2 @@
+#!/bin/sh
+HOME=${HOME:-/} exec "{prefix}/bin/mpirun" "$@"
