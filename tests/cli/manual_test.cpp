@@ -92,6 +92,10 @@ TEST(Manual, TomlExamplesAreAccepted) {
       const ExampleSite site;
       site.write("example.toml", text);
       site.write("repo/example/recipe.toml", text.starts_with("summary") ? text : smallest_recipe + text);
+      if (text.starts_with("untested")) {
+        site.write("repo/example/recipe.toml", smallest_recipe);
+        site.write("repo/example/releases/7.toml", text);
+      }
       site.write("repo/example/llvm-19.patch", "");
       const bool of_recipe = any_glob_matches({"recipes.md", "packaging.md", "audit.md"}, page.filename());
       site.expect_success(page, of_recipe                   ? "cairn info example --repo repo"

@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "support/builds.hpp"
+#include "support/http_server.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -86,6 +87,79 @@ TEST(RecipeCommand, FindsAPatchThatNoLongerApplies) {
   EXPECT_EQ(stale.status, 1);
   EXPECT_EQ(stale.out, "error: " + space.path("repo/p/recipe.toml").string() +
                            ":5:1: a.patch does not apply to p@1.0: a: Hunk #1 FAILED at 1.\n1 recipe, 1 finding\n");
+}
+
+TEST(Replace, EditsTheSourceAndThePrefix) {
+  const Workspace space;
+  space.package("p", copied_build + R"(build.replace = [{ file = "a", old = "{x}", new = "{version}" }]
+build.replace_installed = [{ file = "b*", old = "drop", new = "", lines = true }])",
+                {{"a", "{x} and {x}"}, {"b1", "keep\nplease drop me\n"}});
+  const Result result = space.cairn({"install", "p"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(read_file(location_of(space, "p") / "a"), "1.0 and 1.0");
+  EXPECT_EQ(read_file(location_of(space, "p") / "b1"), "keep\n");
+}
+
+TEST(Replace, FailsTheBuildAndTheCheckUnlessItMatches) {
+  const Workspace space;
+  space.package("p", copied_build + "build.replace = [{ file = 'a', old = 'old', new = 'new' }]", {{"a", "rewritten"}});
+  for (const Strings& command : {Strings{"install", "p"}, Strings{"recipe", "check", "p"}}) {
+    const Result result = space.cairn(command);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.out + result.err,
+                testing::HasSubstr("the recipe of p@1.0 cannot replace 'old' in a: the text is not there"));
+  }
+}
+
+TEST(RecipeCommand, DraftsAReleaseThatInstalls) {
+  Workspace space;
+  space.environment.erase("CAIRN_OFFLINE");
+  space.write("tree/mono/part/file", "two");
+  make_directories(space.path("www/Org/mono/archive"));
+  const fs::path archive = space.path("www/Org/mono/archive/v2.tar.gz");
+  ASSERT_EQ(space.run({"tar", "czf", archive, "-C", "tree", "mono"}).status, 0);
+  const HttpServer server(space.path("www"));
+  const std::string org = "http://" + server.host() + "/Org/";
+
+  for (const std::string name : {"a", "b"})
+    space.write("repo/" + name + "/recipe.toml", "summary = ''\nreleased_with = 'kit'\n" + copied_build);
+  space.write("repo/kit/recipe.toml", "summary = ''\ndepends = ['a', 'b']\nbuild.system = 'bundle'");
+  space.write("repo/kit/releases/1.toml", fmt::format(R"([components]
+a = {{ subdir = "part", sources = [{{ url = "{0}mono/archive/v1.tar.gz", sha256 = "{1}" }}] }}
+b = {{ sources = [{{ url = "{0}lost/archive/v1.tar.gz", sha256 = "{1}" }}] }})",
+                                                      org, std::string(64, 'a')));
+  space.write("default.xml",
+              "<manifest><remote name='o' fetch='" + org +
+                  "'/><default remote='o' revision='v2'/><project name='mono'/><project name='lost'/></manifest>");
+
+  const Result result = space.cairn({"recipe", "release", "kit@2", "default.xml"});
+  const fs::path file = space.path("repo/kit/releases/2.toml");
+  EXPECT_EQ(result.out + result.err, "Since 1:\n  no change\nThese archives still need a checksum:\n  " + org +
+                                         "lost/archive/v2.tar.gz  not found\nWrote " + file.string() + "\n");
+  EXPECT_THAT(read_file(file),
+              testing::HasSubstr(fmt::format(R"(mono = [{{ url = "{}mono/archive/v2.tar.gz", sha256 = "{}", tree = ")",
+                                             org, sha256_of_file(archive))));
+  EXPECT_THAT(space.cairn({"recipe", "check", "kit"}).out,
+              testing::HasSubstr("the archive 'lost' has no checksum yet"));
+  const Result install = space.cairn({"install", "a@2", "--untested"});
+  ASSERT_EQ(install.status, 0) << install.err;
+  EXPECT_EQ(read_file(location_of(space, "a@2") / "file"), "two");
+}
+
+TEST(RecipeCommand, ANewRocmReleaseIsOneFile) {
+  const Workspace space;
+  const std::string known = read_file(source_directory() / "recipes/rocm/releases/7.2.3.toml");
+  space.write("repo/rocm/releases/99.1.0.toml", replace_all(known, "half = { version", "# half = { version"));
+  const Result plan =
+      space.cairn({"plan", "rocm@99.1.0+libs+tools+opencl+miopen amdgpu_target=gfx90a", "--untested", "--json"});
+  ASSERT_EQ(plan.status, 0) << plan.err;
+  const Json nodes = Json::parse(plan.out)["nodes"];
+  Strings in_release;
+  for (const Json& node : nodes) {
+    EXPECT_NE(node["version"], "7.2.3") << node["name"];
+    if (node["version"] == "99.1.0") in_release.push_back(node["name"]);
+  }
+  EXPECT_THAT(in_release, testing::IsSupersetOf({"clr", "rocr", "comgr", "llvm-amdgpu", "rocblas", "aqlprofile"}));
 }
 
 TEST(RecipeCommand, HashesAnArchiveAndItsDirectoryAlike) {

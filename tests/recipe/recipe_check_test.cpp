@@ -94,17 +94,20 @@ TEST(RecipeCheck, EveryBuiltInRecipePasses) {
   }
 }
 
-TEST(ComponentTable, ShowsFiguresOnlyForWhatWasBuilt) {
-  const std::string page = component_table(Catalog::from_texts({{"p", R"(summary = ""
-versions = ["1", { version = "2", untested = true }]
-variants.prebuilt = {}
+TEST(ComponentTable, HasOneRowForAPackageAndSumsUpUntestedReleases) {
+  const std::string page =
+      component_table(Catalog::from_texts({{"kit", "summary = ''\nbuild.system = 'bundle'"},
+                                           {"kit/releases/3.toml", "untested = true\ncomponents.p = {}"},
+                                           {"p", R"(summary = ""
+released_with = "kit"
+versions = ["1", { version = "2", untested = "+x" }, { version = "0", untested = true }]
+variants.x = {}
 build.system = "bundle"
 cost = { cpu_seconds = 30, compile_mb = 100, link_mb = 300, install_mb = 20 }
-cases = [{ when = "@1+prebuilt", cost.cpu_seconds = 2 }])"}}));
-  const std::string sizes = format_size(300 * mebibyte) + " |  | " + format_size(20 * mebibyte) + " |\n";
-  EXPECT_EQ(page.substr(page.find("| p |")),
-            "| p | 2 | untested |  |  |  |  |\n| p | 1 | tested | " + format_duration(30) + " | " + sizes +
-                "| p | 1 `+prebuilt` | tested | " + format_duration(2) + " | " + sizes);
+cases = [{ when = "@2", cost.cpu_seconds = 2 }])"}}));
+  EXPECT_THAT(page, testing::HasSubstr("--:|\n| p | 2 (not `+x`), 1 | " + format_duration(30) + " | " +
+                                       format_size(300 * mebibyte) + " |  | " + format_size(20 * mebibyte) + " |\n\n"));
+  EXPECT_THAT(page, testing::HasSubstr("---|\n| kit@3 | all 2 packages |\n| other packages | p 0 |\n\n"));
 }
 
 }  // namespace

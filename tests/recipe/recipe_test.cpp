@@ -82,7 +82,7 @@ std::string tools_text(const Build& build) {
 TEST(RecipeReader, KeepsRulesWithTheirPlaces) {
   const Catalog catalog = Catalog::from_texts({{"ucx", full_recipe}, {"ucx/fix.patch", ""}, {"ucx/x.cfg", ""}});
   const Recipe& recipe = catalog.at("ucx");
-  EXPECT_EQ(describe_testing(recipe.versions.at(0)), "untested with +rocm or %clang");
+  EXPECT_EQ(recipe.versions.at(0).untested_when(), "+rocm or %clang");
   EXPECT_EQ(recipe.versions.at(1).sources.at(0).sha256, std::string(64, 'b'));
   const DependencyRule& hip = recipe.dependencies.at(1);
   EXPECT_EQ(hip.spec.str() + " " + hip.when.str() + " " + hip.place.str(), "hip@5.7: +rocm ucx/recipe.toml:3:23");
@@ -125,6 +125,17 @@ TEST(RecipeReader, NamesThePlaceCauseAndCureOfEachFault) {
       {"variants.v = { values = ['a'], default = 'b' }",
        "4:42: 'b' is not among the values of the variant 'v'\nhint: its values are a"},
       {"proof = [{ contains = 'x' }]", "4:10: a proof needs exactly one of file, command and load"},
+      {"waive = [{ check = 'run_path', reason = 'r' }]",
+       "4:20: unknown check 'run_path'\nhint: did you mean 'run-path'?"},
+      {"proof = [{ file = 'a', feature = '+x' }]",
+       "4:24: unknown key 'feature' in 'proof'\nhint: the keys here are file, contains, symbol, needs, command, "
+       "prints, load, absent, exclusive, means"},
+      {"build.replace = [{ file = 'a', old = 'x' }]", "4:18: the key 'new' is missing from 'replace'"},
+      {"build.replace = [{ file = 'a', old = '', new = '' }]", "4:38: 'old' must hold the text to replace"},
+      {"build.replace = [{ file = '/a', old = 'x', new = '' }]",
+       "4:27: 'file' must be a relative path without '..', but is '/a'"},
+      {"depends = [{ spec = 'a@1', same_version = 'minor' }]",
+       "4:43: 'same_version' must be major, minor or patch, and goes with a spec that has no version"},
       {"cost.inodes = -1", "4:15: 'inodes' must be a finite number, zero or above"},
       {"resources = [{ name = 'r', sources = [{ url = 'file:///a' }] }]",
        "4:39: a source needs a 'sha256'\nhint: 'cairn recipe hash FILE' prints it"},
@@ -152,13 +163,31 @@ TEST(RecipeReader, AReleaseAddsAVersionAndPinsItsComponents) {
                                                {"bad", bundle},
                                                {"bad/releases/1.toml", "pins.fft = '1'"}});
   const Recipe& kit = catalog.at("kit");
-  EXPECT_EQ(kit.versions.at(0).version.str() + " " + describe_testing(kit.versions.at(0)), "2.1 untested");
+  EXPECT_EQ(kit.versions.at(0).version.str(), "2.1");
+  EXPECT_TRUE(kit.versions.at(0).is_wholly_untested());
   const DependencyRule& pin = kit.dependencies.at(1);
   EXPECT_EQ(pin.spec.str() + " " + pin.when.str() + " " + pin.place.str(),
             "blas@2.0 @=2.1+libs kit/releases/2.1.toml:2:13");
   EXPECT_EQ(
       error_from([&] { catalog.at("bad"); }),
       "error: bad/releases/1.toml:1:12: bad@1 does not depend on 'fft'\nhint: add it to 'depends' in bad/recipe.toml");
+}
+
+TEST(RecipeReader, ALockFileMayWaiveAnUnknownCheck) {
+  const Json json = Json::parse(R"({"waivers": [{"check": "from-the-future", "reason": "r"}]})");
+  EXPECT_EQ(instructions_to_json(instructions_from_json(json)), json);
+}
+
+TEST(Resolve, AScriptOrAProofTakesTheTextOfAFile) {
+  const std::string recipe =
+      smallest_recipe + "stack.scripts.a = '{file:a.sh}'\nproof = [{ command = ['sh', '-c', '{file:a.sh}'] }]";
+  const Catalog catalog =
+      Catalog::from_texts({{"p", recipe}, {"p/a.sh", "ls {prefix}"}, {"q", recipe}, {"q/a.sh", "ls {prefx}"}});
+  const Instructions built = resolve_assuming(catalog.at("p"), catalog.at("p").versions[0].version);
+  EXPECT_EQ(built.stack.scripts.at("a"), "ls {prefix}");
+  EXPECT_THAT(built.proofs.at(0).command, ElementsAre("sh", "-c", "ls {prefix}"));
+  EXPECT_EQ(error_from([&] { catalog.at("q"); }),
+            "error: q/recipe.toml:4:19: unknown placeholder {prefx}\nhint: did you mean 'prefix'?");
 }
 
 TEST(Resolve, CasesAppendListsMergeTablesAndReplaceValues) {
@@ -175,7 +204,7 @@ TEST(Resolve, CasesAppendListsMergeTablesAndReplaceValues) {
   EXPECT_THAT(resolved_sample(full_recipe, "@0.1").sources, IsEmpty());
 }
 
-TEST(Resolve, TheProofsOfAFeatureThatIsOffAreTurnedRound) {
+TEST(Resolve, TheProofsOfAFeatureThatIsOffAreInverted) {
   const auto proofs_for = [](const std::string& spec) {
     Strings lines;
     for (const Proof& proof : resolved_sample(full_recipe, spec).proofs) {
