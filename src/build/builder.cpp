@@ -88,7 +88,7 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
     run_steps(Phase::patch, {command}, stage_.source());
   }
   for (const Replacement& edit : job_.recipe().replace)
-    apply_replacement(edit, workshop_->placeholders().expand(edit.new_text), stage_.source(), job_.node.label());
+    apply_replacement(edit, context_->placeholders().expand(edit.new_text), stage_.source(), job_.node.label());
   run_recipe_steps(job_.recipe().prepare, stage_.source());
 
   const fs::path project = project_directory(job_, stage_);
@@ -118,7 +118,7 @@ void Builder::compile_and_install() {
   make_directories_writable(job_.prefix());
   if (job_.recipe().system == BuildSystem::autotools) remove_libtool_archives(job_.prefix());
   for (const Replacement& edit : job_.recipe().replace_installed)
-    apply_replacement(edit, workshop_->placeholders().expand(edit.new_text), job_.prefix(), job_.node.label());
+    apply_replacement(edit, context_->placeholders().expand(edit.new_text), job_.prefix(), job_.node.label());
   for (const Strings& step : job_.recipe().finish) {
     run_steps(Phase::install, {context_->placeholders().expand_all(step)}, job_.prefix());
     make_directories_writable(job_.prefix());
