@@ -9,11 +9,14 @@ full=(rocm+libs+opencl+tools amdgpu_target=gfx90a "^${LLVM_SPEC:-llvm+prebuilt}"
 
 in_full() { cairn run "${full[@]}" -- "$@"; }
 
+# The library is named, so that it is built even while it is marked untested.
 found_by_cmake() {
+  local library=("$1" "${full[@]:1}")
+  cairn install "${library[@]}" --untested
   printf 'cmake_minimum_required(VERSION 3.21)\nproject(user CXX)\nfind_package(%s REQUIRED)\n' "$1" >CMakeLists.txt
   printf 'add_executable(check "%s")\ntarget_link_libraries(check %s)\n' "$top/recipes/$1/check.cpp" "$2 hip::host" \
     >>CMakeLists.txt
-  in_full cmake -B build -DCMAKE_CXX_COMPILER=hipcc -DCMAKE_CXX_STANDARD=17
+  cairn run "${library[@]}" -- cmake -B build -DCMAKE_CXX_COMPILER=hipcc -DCMAKE_CXX_STANDARD=17
   cmake --build build
   grep "^$1_DIR:PATH=$root/" build/CMakeCache.txt
 }
