@@ -4,9 +4,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
-#include "step/compile_job.hpp"
-#include "step/pool_client.hpp"
-#include "step/supervise.hpp"
+#include "step/roles.hpp"
 
 namespace cairn {
 namespace {

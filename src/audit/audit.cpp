@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "audit/configure_check.hpp"
+#include "audit/checks.hpp"
 #include "audit/device_check.hpp"
-#include "audit/input_check.hpp"
 #include "audit/library_check.hpp"
 #include "audit/proof_check.hpp"
-#include "audit/script_check.hpp"
 #include "audit/symbol_check.hpp"
 #include "binary/file_walk.hpp"
 

@@ -127,10 +127,8 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
   Json components = Json::array();
   Json dependencies = Json::array();
   const auto add_edges = [&](const Node& node) {
-    Strings hashes;
-    for (const Edge& edge : node.edges) hashes.push_back(plan.at(edge.name).hash);
-    std::ranges::sort(hashes);
-    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    std::set<std::string> hashes;
+    for (const Edge& edge : node.edges) hashes.insert(plan.at(edge.name).hash);
     dependencies.push_back({{"ref", node.hash}, {"dependsOn", hashes}});
   };
   add_edges(root);

@@ -1,8 +1,7 @@
-#include "audit/configure_check.hpp"
-
 #include <algorithm>
 #include <set>
 
+#include "audit/checks.hpp"
 #include "binary/elf_file.hpp"
 #include "binary/file_walk.hpp"
 #include "recipe/tool.hpp"

@@ -1,8 +1,7 @@
-#include "audit/input_check.hpp"
-
 #include <algorithm>
 #include <set>
 
+#include "audit/checks.hpp"
 #include "binary/file_walk.hpp"
 #include "build/sandbox.hpp"
 #include "build/tool_mounts.hpp"

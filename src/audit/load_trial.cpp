@@ -1,7 +1,5 @@
 #include "audit/load_trial.hpp"
 
-#include <algorithm>
-
 #include "binary/file_walk.hpp"
 
 namespace cairn {

@@ -1,9 +1,8 @@
-#include "audit/script_check.hpp"
-
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "audit/checks.hpp"
 #include "binary/file_span.hpp"
 #include "spec/version.hpp"
 

@@ -9,11 +9,7 @@ namespace {
 
 constexpr size_t libraries_remembered = 128;
 
-std::string name_imports(const std::vector<Import>& imports) {
-  Strings names;
-  for (const Import& import : imports) names.push_back(import.str());
-  return first_few(names);
-}
+std::string name_imports(const std::vector<Import>& imports) { return first_few(texts_of(imports, &Import::str)); }
 
 void drop_satisfied(std::vector<Import>& imports, const Exports& exports) {
   std::erase_if(imports, [&](const Import& import) { return exports.satisfy(import); });

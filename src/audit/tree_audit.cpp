@@ -1,6 +1,5 @@
 #include "audit/tree_audit.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "audit/device_check.hpp"

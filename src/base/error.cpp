@@ -1,7 +1,7 @@
 #include "base/error.hpp"
 
 #include <cerrno>
-#include <system_error>
+#include <filesystem>
 
 namespace cairn {
 
@@ -48,6 +48,14 @@ Error system_failure(const std::string& action, int error_number) {
     default:
       return error;
   }
+}
+
+Error current_error() try { throw; } catch (const Error& error) {
+  return error;
+} catch (const std::filesystem::filesystem_error& error) {
+  return system_failure("use " + error.path1().string(), error.code().value());
+} catch (const std::exception& error) {
+  return failure("{}", error.what());
 }
 
 }  // namespace cairn

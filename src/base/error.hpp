@@ -62,4 +62,7 @@ Error malformed(fmt::format_string<Args...> format, Args&&... args) {
 /// "cannot ACTION: REASON" for an `errno` value, with advice where the reason has a usual cure.
 Error system_failure(const std::string& action, int error_number);
 
+/// The exception that is being handled, in the form that users get.
+Error current_error();
+
 }  // namespace cairn

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include "base/error.hpp"
@@ -35,10 +36,7 @@ std::string sha256_of_file(const fs::path& path) {
 }
 
 std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};
-  return text;
+  return fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(bytes.begin(), bytes.end()), ""));
 }
 
 }  // namespace cairn

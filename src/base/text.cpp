@@ -95,11 +95,7 @@ std::string shell_quote(std::string_view word) {
   return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
 }
 
-std::string shell_line(const Strings& words) {
-  Strings quoted;
-  for (const std::string& word : words) quoted.push_back(shell_quote(word));
-  return join(quoted, " ");
-}
+std::string shell_line(const Strings& words) { return join(texts_of(words, shell_quote), " "); }
 
 std::string suggestion(std::string_view name, const Strings& known) {
   const std::string* nearest = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,14 @@ std::string join(const Range& pieces, std::string_view separator) {
     before = separator;
   }
   return text;
+}
+
+/// A member, or the result of a function, for each item.
+Strings texts_of(const auto& items, auto text_of) {
+  Strings texts;
+  texts.reserve(std::size(items));
+  for (const auto& item : items) texts.emplace_back(std::invoke(text_of, item));
+  return texts;
 }
 
 template <typename T>

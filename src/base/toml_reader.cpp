@@ -204,7 +204,7 @@ void TomlValue::read(std::string_view key, double& into) const {
 void TomlValue::read(std::string_view key, Strings& into) const {
   const TomlValue* entry = find(key);
   if (!entry) return;
-  for (std::string& text : entry->strings()) into.push_back(std::move(text));
+  append(into, entry->strings());
 }
 
 void TomlValue::read(std::string_view key, std::map<std::string, std::string>& into) const {

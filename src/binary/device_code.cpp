@@ -99,9 +99,7 @@ size_t DeviceCode::bundle_count() const {
 }
 
 Strings DeviceCode::targets() const {
-  Strings names;
-  for (const auto& entry : sizes) names.push_back(entry.first);
-  return names;
+  return texts_of(sizes, [](const auto& entry) { return entry.first; });
 }
 
 DeviceCode read_device_code(const fs::path& file) {

@@ -93,7 +93,7 @@ Loader::Object* Loader::open(const fs::path& path) {
   if (!object.linkage.soname.empty()) object.soname = intern(object.linkage.soname);
   for (const std::string& name : object.linkage.needed) object.needs.push_back({intern(name)});
   for (const std::string& entry : object.linkage.run_path) {
-    for (fs::path& directory : directories_of(entry, origin)) object.directories.push_back(std::move(directory));
+    append(object.directories, directories_of(entry, origin));
   }
   return result = &object;
 }
@@ -108,7 +108,7 @@ const fs::path& Loader::real_directory(const fs::path& directory) {
 Paths Loader::directories_of(const std::string& entry, const fs::path& origin) const {
   if (const std::string plain = replace_all(entry, "${LIB}", "$LIB"); contains(plain, "$LIB")) {
     Paths directories = directories_of(replace_all(plain, "$LIB", "lib64"), origin);
-    for (fs::path& other : directories_of(replace_all(plain, "$LIB", "lib"), origin)) directories.push_back(other);
+    append(directories, directories_of(replace_all(plain, "$LIB", "lib"), origin));
     return directories;
   }
   const fs::path directory = expand_origin(entry, origin);

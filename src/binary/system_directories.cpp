@@ -39,7 +39,7 @@ Paths system_library_directories(const fs::path& root) {
   Paths candidates;
   read_loader_configuration(root, root / "etc/ld.so.conf", 0, candidates);
   for (const char* pattern : {"lib/*-linux-*", "usr/lib/*-linux-*", "lib64", "usr/lib64", "lib", "usr/lib"}) {
-    for (fs::path& directory : entries_matching(root / pattern)) candidates.push_back(std::move(directory));
+    append(candidates, entries_matching(root / pattern));
   }
   Paths directories;
   for (const fs::path& candidate : candidates) {

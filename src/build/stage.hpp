@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "build/phase.hpp"
 #include "plan/plan.hpp"
 #include "site/site.hpp"

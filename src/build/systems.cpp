@@ -20,7 +20,7 @@ Steps copy_commands(const BuildJob& job, const fs::path& project, const Placehol
 
 std::string cmake_run_path(const BuildJob& job) {
   Strings entries = {"$ORIGIN", "$ORIGIN/../lib"};
-  for (const fs::path& directory : run_path_of(job)) entries.push_back(directory);
+  append(entries, run_path_of(job));
   return join(entries, ";");
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "build/job.hpp"
 #include "recipe/tool.hpp"

@@ -23,7 +23,7 @@ std::optional<SignedEntry> readable_entry(const fs::path& file) {
   }
 }
 
-bool is_sound(const SignedEntry& present, const Node& node, const PushTarget& target) {
+bool is_valid(const SignedEntry& present, const Node& node, const PushTarget& target) {
   const fs::path archive = target.directory / present.entry.archive_name();
   return present.entry.package == node.directory_name() && fs::is_regular_file(archive) &&
          sha256_of_file(archive) == present.entry.sha256;
@@ -93,7 +93,7 @@ Pushed push_package(const Plan& plan, const Node& node, const Prefixes& prefixes
   const fs::path& prefix = prefixes.at(node.name);
   const fs::path file = target.directory / entry_name(node);
   const std::optional<SignedEntry> present = readable_entry(file);
-  if (present && !target.replace && is_sound(*present, node, target) && should_stay(*present, node, prefix, target)) {
+  if (present && !target.replace && is_valid(*present, node, target) && should_stay(*present, node, prefix, target)) {
     return {present->entry, true};
   }
 

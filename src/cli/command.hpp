@@ -1,16 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
-namespace CLI {
-class App;
-}
+#include <CLI/CLI.hpp>
+
+#include "cli/context.hpp"
 
 namespace cairn {
-
-class Context;
 
 /// One verb of the command line. `cli/commands/NAME.cpp` defines `std::unique_ptr<Command> NAME_command()`.
 class Command {
@@ -27,7 +23,7 @@ class Command {
   /// Binds the verb's own arguments to members.
   virtual void declare(CLI::App& app) = 0;
   /// Where the words after `--` go, untouched, for a verb that takes a command line of its own.
-  virtual std::vector<std::string>* trailing_words() { return nullptr; }
+  virtual Strings* trailing_words() { return nullptr; }
   /// Returns the exit status.
   virtual int run(Context& context) = 0;
 };

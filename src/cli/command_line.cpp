@@ -4,11 +4,8 @@
 #include <cctype>
 #include <iostream>
 
-#include <CLI/CLI.hpp>
-
 #include "base/embedded.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/display.hpp"
 
 namespace cairn {
@@ -58,9 +55,7 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& error) {
   }
   const Strings words = app.remaining();
   if (words.empty() || words[0].starts_with('-')) return malformed("{}", error.what()).with_hint("see 'cairn --help'");
-  Strings verbs;
-  for (const CLI::App* verb : app.get_subcommands({})) verbs.push_back(verb->get_name());
-  const std::string nearest = suggestion(words[0], verbs);
+  const std::string nearest = suggestion(words[0], texts_of(app.get_subcommands({}), &CLI::App::get_name));
   return malformed("there is no command '{}'", words[0]).with_hint(nearest.empty() ? "see 'cairn --help'" : nearest);
 }
 
@@ -115,23 +110,12 @@ int dispatch(const Strings& arguments) {
   throw malformed("no command was given").with_hint("see 'cairn --help'");
 }
 
-int complain(const Error& error) {
-  std::cerr << error.str() << '\n';
-  return static_cast<int>(error.fault());
-}
-
 }  // namespace
 
-int run_command_line(const Strings& arguments) {
-  try {
-    return dispatch(arguments);
-  } catch (const Error& error) {
-    return complain(error);
-  } catch (const fs::filesystem_error& error) {
-    return complain(system_failure("use " + error.path1().string(), error.code().value()));
-  } catch (const std::exception& error) {
-    return complain(failure("{}", error.what()));
-  }
+int run_command_line(const Strings& arguments) try { return dispatch(arguments); } catch (const std::exception&) {
+  const Error error = current_error();
+  std::cerr << error.str() << '\n';
+  return static_cast<int>(error.fault());
 }
 
 }  // namespace cairn

@@ -1,7 +1,6 @@
 #include "cli/graph_view.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/embedded.hpp"
 #include "plan/description.hpp"

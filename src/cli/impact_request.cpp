@@ -1,9 +1,7 @@
 #include "cli/impact_request.hpp"
 
-#include <algorithm>
-
 #include "cli/context.hpp"
-#include "impact/plan_impact.hpp"
+#include "impact/analysis.hpp"
 
 namespace cairn {
 namespace {

@@ -5,12 +5,9 @@
 #include <memory>
 #include <mutex>
 
-#include <CLI/CLI.hpp>
-
 #include "base/hash.hpp"
 #include "base/threads.hpp"
 #include "build/tools.hpp"
-#include "cli/context.hpp"
 #include "plan/lock_file.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/reach.hpp"
@@ -57,7 +54,7 @@ void read_ahead(const Request& request, const Catalog& catalog, const Site& site
   for (const Spec& spec : request.specs) {
     if (!spec.root.name.empty()) names.push_back(spec.root.name);
   }
-  append(names, packages_under(names, catalog, threads));
+  append(names, reachable_packages(names, catalog, threads));
   if (request.fresh) return;
   for_each_overlapping(names.size(), threads, [&](size_t index) { request.installed.named(names[index]); });
 }
@@ -132,7 +129,7 @@ Request request_from(const RequestArguments& arguments, Context& context) {
     request.specs = parse_stack_file(read_file(arguments.stack_file), arguments.stack_file.string());
   }
   if (!arguments.words.empty() || request.specs.empty()) {
-    for (Spec& spec : specs_from(arguments.words)) request.specs.push_back(std::move(spec));
+    append(request.specs, specs_from(arguments.words));
   }
   for (const std::string& argument : arguments.sources) {
     const auto [entry, is_first] = request.checkouts.insert(checkout_from(argument));

@@ -1,7 +1,6 @@
 #include "impact/adjustment.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "recipe/resolve.hpp"
 #include "solve/wording.hpp"

@@ -1,8 +1,7 @@
-#include "impact/binary_evidence.hpp"
-
 #include <algorithm>
 
 #include "audit/finding.hpp"
+#include "impact/evidence.hpp"
 
 namespace cairn {
 namespace {

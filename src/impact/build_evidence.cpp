@@ -1,11 +1,9 @@
-#include "impact/build_evidence.hpp"
-
 #include <fstream>
-#include <map>
 
 #include "audit/finding.hpp"
 #include "binary/file_walk.hpp"
 #include "build/builder.hpp"
+#include "impact/evidence.hpp"
 #include "impact/probes.hpp"
 
 namespace cairn {

@@ -34,9 +34,8 @@ Version version_within(const Recipe& recipe, const VersionSet& wanted) {
 Values checked_values(const Recipe& recipe, const std::string& name, const Values& values) {
   const VariantRule* variant = recipe.find_variant(name);
   if (variant == nullptr) {
-    Strings known;
-    for (const VariantRule& rule : recipe.variants) known.push_back(rule.name);
-    throw failure("{} has no variant '{}'", recipe.name, name).with_hint(suggestion(name, known));
+    throw failure("{} has no variant '{}'", recipe.name, name)
+        .with_hint(suggestion(name, texts_of(recipe.variants, &VariantRule::name)));
   }
   if (variant->kind == VariantRule::Kind::multi && values == Values{"none"}) return {};
   const Strings offered = variant->values();

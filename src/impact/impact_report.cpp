@@ -80,9 +80,7 @@ Json item_json(const ImpactItem& item, const std::string& target) {
 }
 
 std::string each_section(const std::vector<Impact>& impacts, std::string (*section)(const Impact&)) {
-  Strings sections;
-  for (const Impact& impact : impacts) sections.push_back(section(impact));
-  return join(sections, "\n");
+  return join(texts_of(impacts, section), "\n");
 }
 
 }  // namespace

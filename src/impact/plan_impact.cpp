@@ -1,11 +1,9 @@
-#include "impact/plan_impact.hpp"
-
 #include <algorithm>
 
 #include "build/builder.hpp"
-#include "impact/binary_evidence.hpp"
-#include "impact/build_evidence.hpp"
+#include "impact/analysis.hpp"
 #include "impact/dead_features.hpp"
+#include "impact/evidence.hpp"
 #include "recipe/catalog.hpp"
 #include "solve/solve.hpp"
 
@@ -119,9 +117,8 @@ class Assessment {
     }
     const auto result = solve({.specs = {spec}, .untested = true, .fresh = true}, catalog_, site_);
     if (const auto* conflict = std::get_if<Conflict>(&result)) {
-      Strings rules;
-      for (const Conflict::Line& line : conflict->rules) rules.push_back(line.text);
-      condemn(item, fmt::format("{}: {}", conflict->headline, join(rules, "; ")));
+      condemn(item,
+              fmt::format("{}: {}", conflict->headline, join(texts_of(conflict->rules, &Conflict::Line::text), "; ")));
     } else if (!gpu_targets.empty()) {
       node.gpu_targets = std::get<Plan>(result).at(node.name).gpu_targets;
     }
@@ -201,9 +198,7 @@ class Assessment {
     for (const ImpactItem& item : items) {
       const fs::path prefix = files_.prefix_of(item.name);
       if (prefix.empty()) continue;
-      for (DeadFeature& feature : dead_features_of(plans_.before.at(item.name), BuildLogs(kept_logs(prefix)), topics)) {
-        dead.push_back(std::move(feature));
-      }
+      append(dead, dead_features_of(plans_.before.at(item.name), BuildLogs(kept_logs(prefix)), topics));
     }
     return dead;
   }

@@ -1,7 +1,4 @@
-#include "impact/tree_impact.hpp"
-
 #include <algorithm>
-#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -10,6 +7,7 @@
 #include "binary/file_walk.hpp"
 #include "binary/loader.hpp"
 #include "binary/system_directories.hpp"
+#include "impact/analysis.hpp"
 
 namespace cairn {
 namespace {

@@ -39,11 +39,10 @@ PublishedStack publish(const InstallRun& run, const Node& root) {
 
 Error overall_failure(const std::vector<PackageResult>& failures, const Nodes& blocked) {
   Strings failed;
-  Strings skipped;
   for (const PackageResult& result : failures) failed.push_back(result.node->label());
-  for (const Node* node : blocked) skipped.push_back(node->label());
-  const std::string more = skipped.empty() ? "" : "\nnot built, since a dependency failed: " + join(skipped, ", ");
-  return failure("failed: {}{}", join(failed, ", "), more);
+  const std::string skipped = join(texts_of(blocked, &Node::label), ", ");
+  return failure("failed: {}{}", join(failed, ", "),
+                 skipped.empty() ? "" : "\nnot built, since a dependency failed: " + skipped);
 }
 
 /// The evidence of a package that has lost only its manifest: its files are as they were when they passed the audit.

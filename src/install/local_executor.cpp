@@ -57,12 +57,9 @@ class Threads : public Workers {
       run_.report({Event::Kind::finished, node.label(), install_package(run_, node, task)});
       return {&node, true};
     } catch (const Stopped&) {
-    } catch (const Error& error) {
+    } catch (const std::exception&) {
+      const Error error = current_error();
       result.error = contains(error.what(), node.name) ? error : error.during(node.label());
-    } catch (const fs::filesystem_error& error) {
-      result.error = system_failure("use " + error.path1().string(), error.code().value()).during(node.label());
-    } catch (const std::exception& error) {
-      result.error = failure("{}: {}", node.label(), error.what());
     }
     task.meter().finish();
     // Whatever breaks once processes are being killed says nothing about the package.

@@ -35,7 +35,7 @@ Chains chains_to(const Plan& plan, const std::string& name, size_t most) {
   Chains all;
   for (const std::string& root : plan.roots) {
     all.count += from.at(root).count;
-    std::ranges::copy(from.at(root).shortest, std::back_inserter(all.shortest));
+    append(all.shortest, from.at(root).shortest);
   }
   keep_shortest_chains(all, most);
   return all;

@@ -1,6 +1,5 @@
 #include "plan/description.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "plan/hash.hpp"

@@ -63,10 +63,7 @@ std::string Placeholders::expand(std::string_view text) const {
 }
 
 Strings Placeholders::expand_all(const Strings& texts) const {
-  Strings results;
-  results.reserve(texts.size());
-  for (const std::string& text : texts) results.push_back(expand(text));
-  return results;
+  return texts_of(texts, [&](const std::string& text) { return expand(text); });
 }
 
 }  // namespace cairn

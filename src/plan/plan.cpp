@@ -27,9 +27,7 @@ const Node* Plan::find(const std::string& name) const {
 
 const Node& Plan::at(const std::string& name) const {
   if (const Node* node = find(name)) return *node;
-  Strings names;
-  for (const Node& node : nodes) names.push_back(node.name);
-  throw failure("the plan has no package '{}'", name).with_hint(suggestion(name, names));
+  throw failure("the plan has no package '{}'", name).with_hint(suggestion(name, texts_of(nodes, &Node::name)));
 }
 
 Nodes Plan::closure(std::set<std::string> names, bool through_build_edges) const {

@@ -37,26 +37,6 @@ bool seems_to_list(const std::string& text, const std::string& key, const std::s
 
 }  // namespace
 
-Catalog::Catalog(Paths repositories) : repositories_(std::move(repositories)) {}
-
-Catalog Catalog::from_texts(const StringMap& texts) {
-  const auto files = std::make_shared<std::map<fs::path, std::string>>();
-  for (const auto& [name, text] : texts) (*files)[contains(name, "/") ? name : name + "/" + recipe_file_name] = text;
-  Catalog catalog(Paths{""});
-  catalog.read_ = [files](const fs::path& it) {
-    return files->contains(it) ? std::optional(files->at(it)) : std::nullopt;
-  };
-  catalog.list_ = [files](const fs::path& directory) {
-    Paths found;
-    for (const auto& [path, text] : *files) {
-      if (directory.empty() || path.parent_path() == directory)
-        found.push_back(directory.empty() ? *path.begin() : path);
-    }
-    return found;
-  };
-  return catalog;
-}
-
 const TomlValue& Catalog::Text::document() {
   if (!parsed) parsed = std::make_shared<const TomlValue>(TomlValue::parse(content, directory / recipe_file_name));
   return *parsed;
@@ -77,7 +57,7 @@ RecipeFiles Catalog::files_in(const fs::path& directory) const {
 }
 
 const std::vector<Release>& Catalog::releases(const std::string& bundle) const {
-  const std::scoped_lock lock(*releases_mutex_);
+  const std::scoped_lock lock(releases_mutex_);
   if (const auto known = releases_.find(bundle); known != releases_.end()) return known->second;
   std::vector<Release> found;
   for (const fs::path& repository : repositories_) {
@@ -121,12 +101,12 @@ Recipe Catalog::load(const std::string& name, Text& text) const {
 
 /// The search for providers may have parsed it already. Waiting for a search that runs would cost more than parsing.
 std::optional<Catalog::Text> Catalog::parsed_text_of(const std::string& name) const {
-  const std::unique_lock lock(*index_mutex_, std::try_to_lock);
+  const std::unique_lock lock(index_mutex_, std::try_to_lock);
   return lock && offers_ && offers_->contains(name) ? std::optional(offers_->at(name)) : std::nullopt;
 }
 
 const Recipe* Catalog::find(const std::string& name) const {
-  std::unique_lock lock(*recipes_mutex_);
+  std::unique_lock lock(recipes_mutex_);
   auto entry = recipes_.find(name);
   if (entry == recipes_.end()) {
     lock.unlock();
@@ -154,7 +134,7 @@ Error Catalog::unknown(const std::string& name) const {
 }
 
 const Strings& Catalog::names() const {
-  const std::scoped_lock lock(*index_mutex_);
+  const std::scoped_lock lock(index_mutex_);
   if (names_) return *names_;
   std::set<std::string> found;
   for (const fs::path& repository : repositories_) {
@@ -169,7 +149,7 @@ const Strings& Catalog::names() const {
 }
 
 Strings Catalog::recipes_listing(const std::string& key, const std::string& item) const {
-  const std::scoped_lock lock(*index_mutex_);
+  const std::scoped_lock lock(index_mutex_);
   if (!offers_) {
     offers_.emplace();
     for (const std::string& name : names()) {

@@ -15,10 +15,12 @@ namespace cairn {
 /// Pointers to recipes stay valid. Threads may share a catalog.
 class Catalog {
  public:
+  using Read = std::function<std::optional<std::string>(const fs::path&)>;
+  using List = std::function<Paths(const fs::path&)>;
+
   /// Directories that hold `NAME/recipe.toml`, in order of precedence.
-  explicit Catalog(Paths repositories);
-  /// From memory: `NAME` to a recipe's text, and `NAME/FILE` to a file beside it. Places read `NAME/recipe.toml`.
-  static Catalog from_texts(const StringMap& texts);
+  explicit Catalog(Paths repositories, Read read = read_file_if_present, List list = list_directory)
+      : repositories_(std::move(repositories)), read_(std::move(read)), list_(std::move(list)) {}
 
   /// Null if there is none.
   const Recipe* find(const std::string& name) const;
@@ -55,16 +57,16 @@ class Catalog {
   Strings recipes_listing(const std::string& key, const std::string& item) const;
 
   Paths repositories_;
-  std::function<std::optional<std::string>(const fs::path&)> read_ = read_file_if_present;
-  std::function<Paths(const fs::path&)> list_ = list_directory;
+  Read read_;
+  List list_;
 
-  std::unique_ptr<std::mutex> recipes_mutex_ = std::make_unique<std::mutex>();
+  mutable std::mutex recipes_mutex_;
   mutable std::map<std::string, std::optional<Recipe>> recipes_;
 
-  std::unique_ptr<std::mutex> releases_mutex_ = std::make_unique<std::mutex>();
+  mutable std::mutex releases_mutex_;
   mutable std::map<std::string, std::vector<Release>> releases_;
 
-  std::unique_ptr<std::recursive_mutex> index_mutex_ = std::make_unique<std::recursive_mutex>();
+  mutable std::recursive_mutex index_mutex_;
   mutable std::optional<Strings> names_;
   mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that contain `provides` or `programs`.
 };

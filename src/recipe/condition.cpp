@@ -49,7 +49,7 @@ std::vector<const Spec*> conditions_of(const Recipe& recipe) {
   for (const ConflictRule& rule : recipe.conflicts) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
   for (const ConflictRule& rule : recipe.requirements) conditions.insert(conditions.end(), {&rule.spec, &rule.when});
   for (const ProvidesRule& rule : recipe.provides) conditions.push_back(&rule.when);
-  std::ranges::copy(conditions_to_resolve(recipe), std::back_inserter(conditions));
+  append(conditions, conditions_to_resolve(recipe));
   for (const VersionRule& rule : recipe.versions) {
     for (const Spec& condition : rule.untested) conditions.push_back(&condition);
   }
@@ -66,9 +66,8 @@ std::optional<Error> unknown_variant_in(const PackageSpec& spec, const Recipe& r
   for (const auto& [name, values] : spec.variants) {
     const VariantRule* variant = recipe.find_variant(name);
     if (!variant) {
-      Strings names;
-      for (const VariantRule& known : recipe.variants) names.push_back(known.name);
-      return malformed("{} has no variant '{}'", recipe.name, name).with_hint(suggestion(name, names));
+      return malformed("{} has no variant '{}'", recipe.name, name)
+          .with_hint(suggestion(name, texts_of(recipe.variants, &VariantRule::name)));
     }
     const Strings known = variant->values();
     for (const std::string& value : values) {

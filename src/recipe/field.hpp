@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 namespace cairn {
 
 /// How a field departs from the rule: a key of any recipe or case, which is stored in lock files and hashed.

@@ -1,7 +1,6 @@
 #include "recipe/instructions_json.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/hash.hpp"
 #include "recipe/credentials.hpp"
@@ -75,15 +74,11 @@ Json encode_file_content(const std::string& content) {
 
 std::string decode_file_content(const Json& json) {
   if (!json.is_object()) return json.get<std::string>();
-  constexpr std::string_view digits = "0123456789abcdef";
   const auto hex = json.at("hex").get<std::string>();
-  if (hex.size() % 2 != 0 || hex.find_first_not_of(digits) != std::string::npos) {
-    throw malformed("the file is damaged: 'hex' must hold pairs of hexadecimal digits");
-  }
   std::string content;
-  for (size_t at = 0; at < hex.size(); at += 2) {
-    content += static_cast<char>(digits.find(hex[at]) * 16 + digits.find(hex[at + 1]));
-  }
+  for (size_t at = 0; at < hex.size(); at += 2)
+    content += static_cast<char>(std::strtol(hex.substr(at, 2).c_str(), nullptr, 16));
+  if (to_hex(content) != hex) throw malformed("the file is damaged: 'hex' must hold pairs of hexadecimal digits");
   return content;
 }
 

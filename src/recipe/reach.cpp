@@ -13,16 +13,14 @@ namespace {
 Strings direct_dependencies(const std::string& name, const Catalog& catalog) try {
   const Recipe* recipe = catalog.find(name);
   if (!recipe) return catalog.providers(name);
-  Strings names;
-  for (const DependencyRule& rule : recipe->dependencies) names.push_back(rule.spec.root.name);
-  return names;
+  return texts_of(recipe->dependencies, [](const DependencyRule& rule) { return rule.spec.root.name; });
 } catch (const std::exception&) {
   return {};
 }
 
 }  // namespace
 
-const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
+const Recipe* find_if_valid(const Catalog& catalog, const std::string& name) {
   try {
     return catalog.find(name);
   } catch (const Error&) {
@@ -30,7 +28,7 @@ const Recipe* find_if_sound(const Catalog& catalog, const std::string& name) {
   }
 }
 
-std::set<std::string> packages_under(Strings names, const Catalog& catalog, size_t threads) {
+std::set<std::string> reachable_packages(Strings names, const Catalog& catalog, size_t threads) {
   std::set<std::string> reached;
   std::mutex mutex;
   std::condition_variable changed;

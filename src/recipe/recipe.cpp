@@ -6,9 +6,7 @@ namespace cairn {
 
 Strings VariantRule::values() const {
   if (kind == Kind::boolean) return {"false", "true"};
-  Strings names;
-  for (const FeatureRule& feature : features) names.push_back(feature.value);
-  return names;
+  return texts_of(features, &FeatureRule::value);
 }
 
 std::string VariantRule::label(const FeatureRule& feature) const {
@@ -38,8 +36,7 @@ const VariantRule* Recipe::find_variant(const std::string& variant) const {
 }
 
 std::string VersionRule::untested_when() const {
-  Strings cases;
-  for (const Spec& condition : untested) cases.push_back(condition.str());
+  Strings cases = texts_of(untested, &Spec::str);
   return std::ranges::count(cases, "") > 0 ? "" : join(cases, " or ");
 }
 

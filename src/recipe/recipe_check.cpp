@@ -95,7 +95,7 @@ class RecipeCheck {
   RecipeCheck(const Catalog& catalog, const Recipe& recipe)
       : catalog_(catalog),
         recipe_(recipe),
-        dependencies_(packages_under({recipe.name}, catalog)),
+        dependencies_(reachable_packages({recipe.name}, catalog)),
         every_case_(recipe.common) {
     for (const CaseRule& rule : recipe.cases) merge_instructions(rule.table, every_case_);
   }
@@ -126,7 +126,7 @@ class RecipeCheck {
     if (!std::ranges::binary_search(catalog_.names(), spec.name) && catalog_.providers(spec.name).empty()) {
       return failure("there is no package '{}'", spec.name).with_hint(suggestion(spec.name, catalog_.names()));
     }
-    const Recipe* other = find_if_sound(catalog_, spec.name);
+    const Recipe* other = find_if_valid(catalog_, spec.name);
     if (!other) return std::nullopt;
     if (!lists_version_in(*other, spec.versions) && !expects_externals(*other)) {
       return failure("{} has no version in @{}", spec.name, spec.versions.str());
@@ -191,7 +191,7 @@ class RecipeCheck {
   void check_release(const Release& release) {
     for (const TomlValue& component : release.table.entries_at("components")) {
       if (const auto problem = mismatch_with_other({.name = component.key()})) add(*problem, component.place());
-      const Recipe* other = find_if_sound(catalog_, component.key());
+      const Recipe* other = find_if_valid(catalog_, component.key());
       if (!other || other->released_with == recipe_.name) continue;
       // A site's own recipe may well list its versions itself.
       if (!is_within(other->place.file, release.directory.parent_path())) continue;

@@ -98,9 +98,7 @@ Json Trace::to_json(const Plan& plan) const {
     }
     const long long start = microseconds(span.start - spans.front().start);
     events.push_back({{"ph", "X"},
-                      {"cat", span.kind == Span::Kind::package ? "package"
-                              : span.kind == Span::Kind::job   ? "job"
-                                                               : "phase"},
+                      {"cat", name_of(span.kind)},
                       {"name", span.name},
                       {"pid", process},
                       {"tid", span.kind == Span::Kind::job ? 1 + lane_for(span, lanes[span.package]) : 0},

@@ -23,6 +23,8 @@ struct Span {
   Bytes peak_memory = 0;   ///< Of its largest process.
 };
 
+inline Strings enum_names(Span::Kind) { return {"package", "phase", "job"}; }
+
 struct TraceSummary {
   double wall_seconds = 0;
   double cpu_seconds = 0;

@@ -1,7 +1,5 @@
 #include "site/compiler_probe.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "site/probe_cache.hpp"
 

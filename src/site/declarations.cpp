@@ -34,7 +34,7 @@ Compiler declared_compiler(const Spec& spec) {
 
 External declared_external(const std::string& package, const Spec& spec, const fs::path& prefix) {
   if (spec.root.name != package) {
-    throw malformed("'{}' stands among the externals of {}", spec.str(), package)
+    throw malformed("'{}' is among the externals of {}", spec.str(), package)
         .at(spec.place)
         .with_hint(fmt::format("start it with '{}', or move it under its own package", package));
   }

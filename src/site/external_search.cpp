@@ -1,6 +1,5 @@
 #include "site/external_search.hpp"
 
-#include <algorithm>
 #include <regex>
 #include <set>
 
@@ -20,7 +19,7 @@ std::string version_command_output(const fs::path& prefix, Strings argv, Environ
 
   Strings directories;
   for (const char* pattern : {"lib*/pkgconfig", "lib/*-linux-*/pkgconfig", "share/pkgconfig"}) {
-    for (const fs::path& directory : paths_matching(prefix, pattern)) directories.push_back(directory);
+    append(directories, paths_matching(prefix, pattern));
   }
   environment["PKG_CONFIG_LIBDIR"] = directories.empty() ? prefix.string() : join(directories, ":");
   environment.erase("PKG_CONFIG_PATH");
@@ -83,7 +82,7 @@ Paths prefixes_in_use(const Environment& environment) {
 Paths usual_prefixes(const ExternalRules& rules) {
   Paths prefixes;
   for (const std::string& pattern : rules.prefixes) {
-    for (fs::path& prefix : paths_matching("/", pattern)) prefixes.push_back(std::move(prefix));
+    append(prefixes, paths_matching("/", pattern));
   }
   return prefixes;
 }

@@ -28,8 +28,8 @@ std::uint64_t count_in(std::string_view text) {
   return count;
 }
 
-void tighten(ResourceLimit& allowance, std::uint64_t limit, const std::string& set_by) {
-  if (limit != 0 && limit < allowance.amount) allowance = {limit, set_by};
+void tighten(ResourceLimit& resource, std::uint64_t limit, const std::string& set_by) {
+  if (limit != 0 && limit < resource.amount) resource = {limit, set_by};
 }
 
 Paths own_cgroups(const fs::path& sysfs, const std::string& controller) {

@@ -107,9 +107,7 @@ void TomlConfig::read_paths(std::string_view key, Paths& into) const {
 }
 
 void TomlConfig::read_locations(std::string_view key, Strings& into) const {
-  Strings locations;
-  for (const TomlValue& item : document_.list_at(key)) locations.push_back(location(item));
-  prepend(into, locations);
+  prepend(into, texts_of(document_.list_at(key), [&](const TomlValue& value) { return location(value); }));
 }
 
 Compiler TomlConfig::compiler(const TomlValue& table) const {

@@ -85,8 +85,7 @@ Strings SlurmRun::worker_command(const SlurmJob& job, const SlurmOptions& option
   const auto add = [&](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };
-  Strings names;
-  for (const Node* package : job.packages) names.push_back(package->name);
+  Strings names = texts_of(job.packages, &Node::name);
   if (!names.empty()) add("--only", join(names, ","));
   add("--jobs", std::to_string(job.cores));
   if (job.memory > 0) add("--memory", fmt::format("{}M", job.memory / mebibyte));

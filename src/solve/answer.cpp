@@ -1,9 +1,6 @@
-#include "solve/answer.hpp"
 
 #include "plan/hash.hpp"
-#include "solve/assemble.hpp"
-#include "solve/encode.hpp"
-#include "solve/remarks.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

@@ -1,10 +1,9 @@
-#include "solve/assemble.hpp"
-
 #include <set>
 
 #include "recipe/resolve.hpp"
 #include "site/policy.hpp"
 #include "solve/gpu_rendering.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

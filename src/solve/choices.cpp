@@ -1,10 +1,8 @@
-#include "solve/choices.hpp"
-
 #include <algorithm>
 #include <functional>
-#include <tuple>
 
 #include "site/policy.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

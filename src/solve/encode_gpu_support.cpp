@@ -1,7 +1,6 @@
-#include <algorithm>
 
-#include "solve/encode.hpp"
 #include "solve/gpu_rendering.hpp"
+#include "solve/steps.hpp"
 #include "solve/wording.hpp"
 
 namespace cairn {

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "recipe/condition.hpp"
-#include "solve/encode.hpp"
-#include "solve/mismatch.hpp"
+#include "solve/steps.hpp"
 #include "solve/wording.hpp"
 
 namespace cairn {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "solve/encode.hpp"
-#include "solve/mismatch.hpp"
+#include "solve/steps.hpp"
+#include "solve/wording.hpp"
 
 namespace cairn {
 namespace {

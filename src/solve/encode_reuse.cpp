@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "solve/encode.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "site/policy.hpp"
-#include "solve/encode.hpp"
-#include "solve/mismatch.hpp"
+#include "solve/steps.hpp"
+#include "solve/wording.hpp"
 
 namespace cairn {
 namespace {

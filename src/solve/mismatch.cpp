@@ -1,8 +1,7 @@
-#include "solve/mismatch.hpp"
-
 #include <algorithm>
 
 #include "site/policy.hpp"
+#include "solve/wording.hpp"
 
 namespace cairn {
 namespace {

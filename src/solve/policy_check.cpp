@@ -14,7 +14,7 @@ std::vector<UnknownName> unknown_names_in(const Site& site, const Catalog& catal
     }
   }
   if (names.empty()) return names;
-  const std::set<std::string> depended_on = packages_under(catalog.names(), catalog);
+  const std::set<std::string> depended_on = reachable_packages(catalog.names(), catalog);
   std::erase_if(names, [&](const UnknownName& unknown) { return depended_on.contains(unknown.name); });
   return names;
 }

@@ -1,9 +1,8 @@
-#include "solve/preferences.hpp"
-
 #include <algorithm>
 #include <tuple>
 
 #include "site/policy.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

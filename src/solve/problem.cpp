@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "site/policy.hpp"
-#include "solve/choices.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 

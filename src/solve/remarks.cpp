@@ -1,9 +1,8 @@
-#include "solve/remarks.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "solve/assemble.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

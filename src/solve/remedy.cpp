@@ -1,7 +1,7 @@
-#include "solve/remedy.hpp"
-
 #include <algorithm>
 #include <optional>
+
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "solve/policy_check.hpp"
-#include "solve/remedy.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

@@ -1,7 +1,6 @@
-#include <algorithm>
 
 #include "site/policy.hpp"
-#include "solve/encode.hpp"
+#include "solve/steps.hpp"
 
 namespace cairn {
 namespace {

@@ -18,7 +18,7 @@ std::vector<Spec> parse_stack_file(std::string_view text, const std::string& ori
 
   std::vector<Spec> specs;
   for (const TomlValue& entry : document.list_at("specs")) {
-    for (Spec& spec : parse_specs(entry.string(), entry.place())) specs.push_back(std::move(spec));
+    append(specs, parse_specs(entry.string(), entry.place()));
   }
   if (specs.empty()) throw malformed("the stack file lists no specs").at({origin}).with_hint(example);
   return specs;

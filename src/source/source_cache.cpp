@@ -107,8 +107,8 @@ Strings mirrors_and_caches(const Site& site, const fs::path& stored) {
   return places;
 }
 
-Paths fetch_to_shelf(const Site& site, const std::vector<WantedSource>& wanted, const fs::path& stored,
-                     const Report& report, const std::stop_token& stop) {
+Paths fetch_into(const Site& site, const std::vector<WantedSource>& wanted, const fs::path& stored,
+                 const Report& report, const std::stop_token& stop) {
   SourceFetcher fetcher(stored, mirrors_and_caches(site, stored), site.offline, client_setting(site, stop), report);
   const std::vector<FetchOutcome> outcomes = fetch_in_parallel(fetcher, wanted);
   refuse_if_missing(wanted, outcomes, site.mirrors);
@@ -159,7 +159,7 @@ SourceCache::SourceCache(const Site& site, Report report)
       shared_(std::make_shared<SharedArchives>(site.stage)) {}
 
 void SourceCache::fetch(const Nodes& nodes, const std::stop_token& stop) const {
-  fetch_to_shelf(site_, wanted_sources(nodes), site_.root / "sources", report_, stop);
+  fetch_into(site_, wanted_sources(nodes), site_.root / "sources", report_, stop);
 }
 
 void SourceCache::expect(const Nodes& nodes) const {
@@ -176,7 +176,7 @@ void SourceCache::expect(const Nodes& nodes) const {
 
 Paths SourceCache::fill_mirror(const Nodes& nodes, const fs::path& mirror) const {
   make_directories(mirror);
-  const Paths files = fetch_to_shelf(site_, wanted_sources(nodes), fs::absolute(mirror), report_, {});
+  const Paths files = fetch_into(site_, wanted_sources(nodes), fs::absolute(mirror), report_, {});
   const std::set<fs::path> distinct(files.begin(), files.end());
   return {distinct.begin(), distinct.end()};
 }

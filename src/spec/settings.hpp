@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "spec/spec.hpp"
 #include "spec/spec_cursor.hpp"
 

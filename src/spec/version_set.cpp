@@ -83,10 +83,6 @@ std::string VersionSet::Interval::str() const {
   return low.version == high.version ? low.version.str() : low.version.str() + ":" + high.version.str();
 }
 
-std::string VersionSet::str() const {
-  Strings pieces;
-  for (const Interval& interval : intervals_) pieces.push_back(interval.str());
-  return is_any() ? ":" : join(pieces, ",");
-}
+std::string VersionSet::str() const { return is_any() ? ":" : join(texts_of(intervals_, &Interval::str), ","); }
 
 }  // namespace cairn

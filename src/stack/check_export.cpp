@@ -39,8 +39,7 @@ std::string host_account(const Host& host) {
 }
 
 std::string script_line_for(const StackCheck& check) {
-  Strings steps;
-  for (const Strings& step : check.build) steps.push_back(shell_line(step));
+  Strings steps = texts_of(check.build, shell_line);
   return fmt::format("check {} {} {}\n", shell_quote(check.name),
                      shell_quote(steps.empty() ? "true" : join(steps, " && ")),
                      check.run.empty() ? "true" : shell_line(check.run));

@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <regex>
-#include <set>
 
 #include <unistd.h>
 
@@ -128,8 +127,7 @@ std::string tcl_module(const Stack& stack, const Strings& loaded_modules) {
 bool has_modules(const Stack& stack) { return fs::exists(lua_file_of(stack)) && fs::exists(tcl_file_of(stack)); }
 
 void write_modules(const Stack& stack) {
-  Strings loaded_modules;
-  for (const Stack& loaded : loaded_by(stack)) loaded_modules.push_back(loaded.module_name());
+  Strings loaded_modules = texts_of(loaded_by(stack), &Stack::module_name);
   publish_file(lua_file_of(stack), lua_module(stack, loaded_modules));
   publish_file(tcl_file_of(stack), tcl_module(stack, loaded_modules));
 }

@@ -1,7 +1,6 @@
 #include "stack/removal.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "binary/file_walk.hpp"
 #include "stack/current.hpp"
@@ -80,8 +79,8 @@ Removal Remover::dependents_of(const Removal& removal) const {
 
 Removal Remover::with_dependents(Removal removal) const {
   for (Removal more = dependents_of(removal); !more.empty(); more = dependents_of(removal)) {
-    std::ranges::move(more.stacks, back_inserter(removal.stacks));
-    std::ranges::move(more.packages, back_inserter(removal.packages));
+    append(removal.stacks, more.stacks);
+    append(removal.packages, more.packages);
   }
   return removal;
 }

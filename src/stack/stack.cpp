@@ -39,16 +39,14 @@ std::optional<Stack> salvaged_stack(const fs::path& tree) try {
   if (!was_published(tree)) return std::nullopt;
   const Plan plan = recorded_plan(tree);
   const Node& node = plan.at(plan.roots.at(0));
-  Stack stack{.name = node.name,
-              .version = node.version,
-              .hash = hash_in(tree),
-              .package = node.hash,
-              .gpu_targets = plan.gpu_targets,
-              .needs = {node.hash},
-              .damaged = true,
-              .tree = tree};
-  for (const Node* dependency : plan.runtime_dependencies(node)) stack.needs.push_back(dependency->hash);
-  return stack;
+  return Stack{.name = node.name,
+               .version = node.version,
+               .hash = hash_in(tree),
+               .package = node.hash,
+               .gpu_targets = plan.gpu_targets,
+               .needs = texts_of(plan.runtime_closure(node), &Node::hash),
+               .damaged = true,
+               .tree = tree};
 } catch (const Error&) {
   return std::nullopt;
 }

@@ -1,5 +1,3 @@
-#include "step/compile_job.hpp"
-
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -8,6 +6,7 @@
 #include "step/ccache.hpp"
 #include "step/offload.hpp"
 #include "step/precompile.hpp"
+#include "step/roles.hpp"
 
 namespace cairn {
 namespace {

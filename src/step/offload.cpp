@@ -1,7 +1,6 @@
 #include "step/offload.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <iomanip>
 #include <sstream>
 

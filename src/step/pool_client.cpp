@@ -1,5 +1,3 @@
-#include "step/pool_client.hpp"
-
 #include <algorithm>
 
 #include <fcntl.h>
@@ -7,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "step/roles.hpp"
 
 namespace cairn {
 namespace {

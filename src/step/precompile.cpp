@@ -64,7 +64,7 @@ Strings headers_to_precompile(const CompilerCall& call, const Control& control) 
   Strings headers;
   for (size_t line = 0; line + 1 < lines.size(); line += 2) {
     if (!any_glob_matches(split(lines[line], "\t"), source.lexically_relative(control.source()))) continue;
-    for (const std::string& header : split(lines[line + 1], "\t")) headers.push_back(header);
+    append(headers, split(lines[line + 1], "\t"));
   }
   return headers;
 }

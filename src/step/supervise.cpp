@@ -1,5 +1,3 @@
-#include "step/supervise.hpp"
-
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -19,6 +17,7 @@
 
 #include "base/error.hpp"
 #include "step/control.hpp"
+#include "step/roles.hpp"
 #include "step/stage_state.hpp"
 
 namespace cairn {

@@ -1,8 +1,6 @@
 #include "store/contents.hpp"
 
-#include <algorithm>
 #include <cerrno>
-#include <functional>
 #include <map>
 #include <set>
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "base/json.hpp"
 #include "store/manifest.hpp"
 

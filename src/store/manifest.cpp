@@ -1,10 +1,8 @@
 #include "store/manifest.hpp"
 
-#include <array>
-#include <ctime>
+#include <fmt/chrono.h>
 
 #include "base/embedded.hpp"
-#include "plan/hash.hpp"
 #include "plan/lock_file.hpp"
 
 namespace cairn {
@@ -36,7 +34,7 @@ Installation salvaged(const fs::path& prefix) {
     const Plan plan = recorded_plan(prefix);
     const Node& node = plan.at(plan.roots.at(0));
     installation.package = summary_of(plan, node);
-    for (const Node* dependency : plan.runtime_dependencies(node)) installation.needs.push_back(dependency->hash);
+    installation.needs = texts_of(plan.runtime_dependencies(node), &Node::hash);
   } catch (const Error&) {
     const std::string label = prefix.filename().string().substr(hash_length + 1);
     installation.package = {.name = label.substr(0, label.rfind('-')), .hash = hash_in(prefix)};
@@ -69,8 +67,6 @@ Plan recorded_plan(const fs::path& tree) {
 std::string manifest_text(const Plan& plan, const Node& node, const Footprint& footprint, const Json& evidence,
                           const Strings& borrowed) {
   const InstalledPackage package = summary_of(plan, node);
-  Strings needs;
-  for (const Node* dependency : plan.runtime_dependencies(node)) needs.push_back(dependency->hash);
   return json_text({{"format", 1},
                     {"name", package.name},
                     {"version", package.version.str()},
@@ -81,7 +77,7 @@ std::string manifest_text(const Plan& plan, const Node& node, const Footprint& f
                     {"flags", package.flags},
                     {"amdgpu_target", names_of(package.gpu_targets)},
                     {"depends", package.dependencies},
-                    {"needs", needs},
+                    {"needs", texts_of(plan.runtime_dependencies(node), &Node::hash)},
                     {"borrowed", borrowed},
                     {"bytes", footprint.bytes},
                     {"inodes", footprint.inodes},
@@ -113,11 +109,6 @@ GpuTargets gpu_targets_from(const Strings& names) {
   return targets;
 }
 
-std::string time_stamp() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
+std::string time_stamp() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 }  // namespace cairn

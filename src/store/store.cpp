@@ -1,7 +1,6 @@
 #include "store/store.hpp"
 
 #include <algorithm>
-#include <map>
 #include <memory>
 #include <set>
 #include <tuple>
@@ -66,7 +65,7 @@ std::vector<InstalledPackage> summaries_of(std::vector<Installation> installatio
 }
 
 /// One that is damaged, or that has lost what it used upstream, has to be installed again.
-bool holds_sound_package(const fs::path& prefix) {
+bool holds_valid_package(const fs::path& prefix) {
   const std::optional<Installation> installation = read_manifest(prefix);
   return installation && !installation->damaged && all_exist(installation->borrowed.value_or(Strings()));
 }
@@ -93,7 +92,7 @@ void Store::open_for_writing() const { prepare_root(root_, directory(), access_)
 
 std::optional<fs::path> Store::committed_prefix(const Node& node) const {
   for (const fs::path& store : directories_) {
-    if (fs::path prefix = store / node.directory_name(); holds_sound_package(prefix)) return prefix;
+    if (fs::path prefix = store / node.directory_name(); holds_valid_package(prefix)) return prefix;
   }
   return std::nullopt;
 }
@@ -167,7 +166,7 @@ void Store::commit(const Plan& plan, const Node& node, const Json& evidence) con
 
 void Store::discard(const Node& node) const {
   const fs::path prefix = directory() / node.directory_name();
-  if (holds_sound_package(prefix)) return;
+  if (holds_valid_package(prefix)) return;
   remove_tree(manifest_of(prefix));
   remove_or_move_away(prefix);
 }

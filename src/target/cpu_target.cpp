@@ -96,8 +96,7 @@ const CpuTarget& cpu_target_named(std::string_view name) {
   for (const CpuTarget& target : cpu_targets()) {
     if (target.name == wanted || lists_name(target.aliases, wanted)) return target;
   }
-  Strings names;
-  for (const CpuTarget& target : cpu_targets()) names.push_back(target.name);
+  Strings names = texts_of(cpu_targets(), &CpuTarget::name);
   const std::string nearest = suggestion(wanted, names);
   throw failure("unknown CPU target '{}'", name)
       .with_hint(wanted.starts_with("gfx") ? "GPU targets are given as amdgpu_target=" + wanted

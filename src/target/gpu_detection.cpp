@@ -71,9 +71,7 @@ Strings detect_gpu_processors(const fs::path& sysfs, const Environment& environm
     devices = chosen_by(environment.at(name), devices);
     break;
   }
-  Strings processors;
-  for (const KfdDevice& device : devices) processors.push_back(processor_of(device, environment));
-  return processors;
+  return texts_of(devices, [&](const KfdDevice& device) { return processor_of(device, environment); });
 }
 
 GpuTargets detect_gpus(const fs::path& sysfs, const Environment& environment) {

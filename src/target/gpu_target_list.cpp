@@ -51,11 +51,7 @@ GpuTargets parse_gpu_targets(std::string_view list, const GpuTargets& local) {
   return targets;
 }
 
-Strings names_of(const GpuTargets& targets) {
-  Strings names;
-  for (const GpuTarget& target : targets) names.push_back(target.str());
-  return names;
-}
+Strings names_of(const GpuTargets& targets) { return texts_of(targets, &GpuTarget::str); }
 
 std::string format_gpu_targets(const GpuTargets& targets, std::string_view separator) {
   return join(names_of(targets), separator);

@@ -8,7 +8,7 @@
 #include "impact/probes.hpp"
 #include "recipe/placeholder_names.hpp"
 #include "step/compiler_call.hpp"
-#include "step/pool_client.hpp"
+#include "step/roles.hpp"
 
 // What builds print, leave behind and call their compilers with.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {

@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "../support/catalog.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/instructions_json.hpp"
 #include "recipe/overview.hpp"
@@ -9,7 +10,7 @@
 // Any text is a recipe or an Error, and what a recipe resolves to survives a lock file.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace cairn;
-  const Catalog catalog = Catalog::from_texts({{"p", std::string(data, data + size)}, {"p/a.patch", "\xE9"}});
+  const Catalog catalog = catalog_from({{"p", std::string(data, data + size)}, {"p/a.patch", "\xE9"}});
   try {
     catalog.providers("mpi");
     const Recipe& recipe = catalog.at("p");

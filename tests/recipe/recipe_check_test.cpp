@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "recipe/component_table.hpp"
+#include "support/catalog.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -14,10 +15,10 @@ const std::string checked_source = "sources = [{ url = 'file:///p.tar', sha256 =
 std::string recipe_findings(const std::string& lines) {
   const std::string bundle = "summary = ''\nversions = ['1']\nbuild.system = 'bundle'\n";
   const Catalog catalog =
-      Catalog::from_texts({{"p", "summary = ''\nversions = [{ version = '1', " + checked_source +
-                                     " }, { version = '2', " + checked_source + " }]\nbuild.system = 'make'\n" + lines},
-                           {"zlib", bundle + "depends = ['mpi']"},
-                           {"ompi", bundle + "provides = ['mpi']"}});
+      catalog_from({{"p", "summary = ''\nversions = [{ version = '1', " + checked_source + " }, { version = '2', " +
+                              checked_source + " }]\nbuild.system = 'make'\n" + lines},
+                    {"zlib", bundle + "depends = ['mpi']"},
+                    {"ompi", bundle + "provides = ['mpi']"}});
   Strings findings;
   for (const Error& problem : check_recipe(catalog, "p"))
     findings.push_back(fmt::format("{}: {}", problem.place().line, problem.what()));
@@ -81,7 +82,7 @@ TEST(RecipeCheck, FindsFeaturesWithoutAProof) {
 
 TEST(RecipeCheck, FindsAVersionWithoutASource) {
   const auto problems =
-      check_recipe(Catalog::from_texts({{"p", "summary = ''\nversions = ['1']\nbuild.system = 'make'"}}), "p");
+      check_recipe(catalog_from({{"p", "summary = ''\nversions = ['1']\nbuild.system = 'make'"}}), "p");
   ASSERT_EQ(problems.size(), 1U);
   EXPECT_EQ(problems[0].str(), "error: p/recipe.toml:2:13: version 1 has no source");
 }
@@ -95,10 +96,9 @@ TEST(RecipeCheck, EveryBuiltInRecipePasses) {
 }
 
 TEST(ComponentTable, HasOneRowForAPackageAndSumsUpUntestedReleases) {
-  const std::string page =
-      component_table(Catalog::from_texts({{"kit", "summary = ''\nbuild.system = 'bundle'"},
-                                           {"kit/releases/3.toml", "untested = true\ncomponents.p = {}"},
-                                           {"p", R"(summary = ""
+  const std::string page = component_table(catalog_from({{"kit", "summary = ''\nbuild.system = 'bundle'"},
+                                                         {"kit/releases/3.toml", "untested = true\ncomponents.p = {}"},
+                                                         {"p", R"(summary = ""
 released_with = "kit"
 versions = ["1", { version = "2", untested = "+x" }, { version = "0", untested = true }]
 variants.x = {}

@@ -4,6 +4,7 @@
 #include "recipe/instructions_json.hpp"
 #include "recipe/resolve.hpp"
 #include "recipe/tool.hpp"
+#include "support/catalog.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -64,13 +65,13 @@ cost.cpu_seconds = 1.5
 
 Instructions resolved_sample(const std::string& text, const std::string& spec, const std::string& patch = "patch\xE9\n",
                              const std::string& settings = "cfg") {
-  const Catalog catalog = Catalog::from_texts({{"ucx", text}, {"ucx/fix.patch", patch}, {"ucx/x.cfg", settings}});
+  const Catalog catalog = catalog_from({{"ucx", text}, {"ucx/fix.patch", patch}, {"ucx/x.cfg", settings}});
   const Spec assumed = parse_spec(spec, {});
   return resolve_assuming(catalog.at("ucx"), assumed.root.versions.single().value(), assumed);
 }
 
 std::string load_error(const std::string& text) {
-  return error_from([&] { Catalog::from_texts({{"p", text}}).at("p"); });
+  return error_from([&] { catalog_from({{"p", text}}).at("p"); });
 }
 
 std::string tools_text(const Build& build) {
@@ -80,7 +81,7 @@ std::string tools_text(const Build& build) {
 }
 
 TEST(RecipeReader, KeepsRulesWithTheirPlaces) {
-  const Catalog catalog = Catalog::from_texts({{"ucx", full_recipe}, {"ucx/fix.patch", ""}, {"ucx/x.cfg", ""}});
+  const Catalog catalog = catalog_from({{"ucx", full_recipe}, {"ucx/fix.patch", ""}, {"ucx/x.cfg", ""}});
   const Recipe& recipe = catalog.at("ucx");
   EXPECT_EQ(recipe.versions.at(0).untested_when(), "+rocm or %clang");
   EXPECT_EQ(recipe.versions.at(1).sources.at(0).sha256, std::string(64, 'b'));
@@ -158,10 +159,10 @@ TEST(RecipeReader, NamesThePlaceCauseAndCureOfEachFault) {
 TEST(RecipeReader, AReleaseAddsAVersionAndPinsItsComponents) {
   const std::string bundle =
       "summary = ''\nbuild.system = 'bundle'\nvariants.libs = {}\ndepends = [{ spec = 'blas', when = '+libs' }]";
-  const Catalog catalog = Catalog::from_texts({{"kit", bundle},
-                                               {"kit/releases/2.1.toml", "untested = true\npins.blas = '2.0'"},
-                                               {"bad", bundle},
-                                               {"bad/releases/1.toml", "pins.fft = '1'"}});
+  const Catalog catalog = catalog_from({{"kit", bundle},
+                                        {"kit/releases/2.1.toml", "untested = true\npins.blas = '2.0'"},
+                                        {"bad", bundle},
+                                        {"bad/releases/1.toml", "pins.fft = '1'"}});
   const Recipe& kit = catalog.at("kit");
   EXPECT_EQ(kit.versions.at(0).version.str(), "2.1");
   EXPECT_TRUE(kit.versions.at(0).is_wholly_untested());
@@ -182,7 +183,7 @@ TEST(Resolve, AScriptOrAProofTakesTheTextOfAFile) {
   const std::string recipe =
       smallest_recipe + "stack.scripts.a = '{file:a.sh}'\nproof = [{ command = ['sh', '-c', '{file:a.sh}'] }]";
   const Catalog catalog =
-      Catalog::from_texts({{"p", recipe}, {"p/a.sh", "ls {prefix}"}, {"q", recipe}, {"q/a.sh", "ls {prefx}"}});
+      catalog_from({{"p", recipe}, {"p/a.sh", "ls {prefix}"}, {"q", recipe}, {"q/a.sh", "ls {prefx}"}});
   const Instructions built = resolve_assuming(catalog.at("p"), catalog.at("p").versions[0].version);
   EXPECT_EQ(built.stack.scripts.at("a"), "ls {prefix}");
   EXPECT_THAT(built.proofs.at(0).command, ElementsAre("sh", "-c", "ls {prefix}"));
@@ -265,9 +266,9 @@ TEST(Catalog, AnEarlierRepositoryWinsAndANameIsSuggested) {
 
 TEST(Catalog, AFaultyRecipeMattersOnlyToWhatItOffers) {
   const Catalog catalog =
-      Catalog::from_texts({{"ompi", smallest_recipe + "provides = [{ spec = 'mpi@3' }]\nprograms = ['mpicc']"},
-                           {"user", smallest_recipe + "depends = ['mpi']\nbuild.args = ['{ompi}']"},
-                           {"broken", "provides = [\"blas\"]\ndepends = [\"mpi\""}});
+      catalog_from({{"ompi", smallest_recipe + "provides = [{ spec = 'mpi@3' }]\nprograms = ['mpicc']"},
+                    {"user", smallest_recipe + "depends = ['mpi']\nbuild.args = ['{ompi}']"},
+                    {"broken", "provides = [\"blas\"]\ndepends = [\"mpi\""}});
   EXPECT_THAT(catalog.providers("mpi"), ElementsAre("ompi"));
   EXPECT_THAT(catalog.providers("blas"), ElementsAre("broken"));
   EXPECT_THAT(catalog.providers("user"), IsEmpty());

@@ -5,6 +5,7 @@
 #include "recipe/catalog.hpp"
 #include "recipe/recipe_check.hpp"
 #include "recipe/resolve.hpp"
+#include "support/catalog.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -34,7 +35,7 @@ Strings dependency_lines(const Recipe& recipe) {
 }
 
 TEST(Release, GivesComponentsTheirVersionsSourcesAndResources) {
-  const Catalog catalog = Catalog::from_texts(
+  const Catalog catalog = catalog_from(
       {{"kit", kit_recipe}, {"part", part_recipe}, {"kit/releases/2.toml", release_with("m", R"(untested = true
 [[components.part]]
 version = "1.5"
@@ -55,10 +56,10 @@ resources.extra = { archive = "mono", omit = ["big"], when = "+x" }
 
 TEST(Release, NamesThePlaceOfEachFault) {
   const auto fault = [](const std::string& text, const std::string& recipe = part_recipe) {
-    const Catalog catalog = Catalog::from_texts({{"kit", kit_recipe},
-                                                 {"part", recipe},
-                                                 {"kit/releases/1.toml", "components.part = {}"},
-                                                 {"kit/releases/2.toml", release_with("m", text)}});
+    const Catalog catalog = catalog_from({{"kit", kit_recipe},
+                                          {"part", recipe},
+                                          {"kit/releases/1.toml", "components.part = {}"},
+                                          {"kit/releases/2.toml", release_with("m", text)}});
     const std::vector<Error> problems = check_recipe(catalog, "kit");
     return problems.empty() ? error_from([&] { catalog.at("part"); }) : problems.back().str();
   };
@@ -98,7 +99,7 @@ TEST(Release, AnEarlierRepositoryTakesPrecedence) {
 }
 
 TEST(SameVersion, StandsForOneRuleForEachSeries) {
-  const Catalog catalog = Catalog::from_texts({{"p", R"(summary = ""
+  const Catalog catalog = catalog_from({{"p", R"(summary = ""
 build.system = "bundle"
 versions = ["1.0.1", "2.1.0", "1.0.2"]
 depends = [{ spec = "a", same_version = "minor" }, { spec = "b", same_version = "patch", when = "@1" }])"}});

@@ -104,7 +104,7 @@ TEST(Site, NamesWhatIsWrongInItsFile) {
             "error: c.toml:2:8: 'gcc@8:' has to state one version\n"
             "hint: write gcc@VERSION, with the version that is installed");
   EXPECT_EQ(host.error_in("c.toml", "[[packages.ucx.externals]]\nspec = 'ucc@1'\nprefix = '/u'"),
-            "error: c.toml:2:8: 'ucc@1' stands among the externals of ucx\n"
+            "error: c.toml:2:8: 'ucc@1' is among the externals of ucx\n"
             "hint: start it with 'ucx', or move it under its own package");
   EXPECT_EQ(host.error_in("c.toml", "repositories = ['nowhere']"),
             "error: the recipe repository nowhere is not a directory\n"

@@ -5,6 +5,7 @@
 #include "plan/description.hpp"
 #include "recipe/catalog.hpp"
 #include "solve/solve.hpp"
+#include "support/catalog.hpp"
 #include "support/workspace.hpp"
 
 namespace cairn {
@@ -47,7 +48,7 @@ class Planning : public testing::Test {
 
   std::variant<Plan, Conflict> attempt(const std::string& specs) {
     request.specs = parse_specs(specs, {"command line"});
-    return solve(request, Catalog::from_texts(texts), site);
+    return solve(request, catalog_from(texts), site);
   }
 
   Plan plan(const std::string& specs) {

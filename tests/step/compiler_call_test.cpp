@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "step/offload.hpp"
-#include "step/pool_client.hpp"
+#include "step/roles.hpp"
 
 namespace cairn {
 namespace {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <CLI/CLI.hpp>
-
 #include "audit/bill_of_materials.hpp"
 #include "audit/integrity_check.hpp"
 #include "audit/tree_audit.hpp"
@@ -12,7 +10,6 @@
 #include "build/build_context.hpp"
 #include "build/builder.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 
 namespace cairn {
@@ -37,8 +34,8 @@ Reaudit audit_installed(const BuildJob& job, const Sandbox& sandbox, const GpuTa
   if (!fs::exists(job.prefix())) return audit;
   // Files that somebody has altered are not run.
   if (findings.empty()) {
-    ProofRunner prober(job, sandbox);
-    const auto probe = [&](const Strings& argv) { return prober.run(argv); };
+    ProofRunner runner(job, sandbox);
+    const auto probe = [&](const Strings& argv) { return runner.run(argv); };
     audit.result = audit_package({job.plan, job.node, job.prefixes, job.site, {}, kept_logs(job.prefix()), probe});
   }
   if (job.node.instructions.device_code) audit.tree = audit_tree(job.prefix(), gpus, {.scratch = job.site.stage});
@@ -164,18 +161,12 @@ class AuditCommand : public Command {
   static int audit_packages(Context& context, const Plan& plan, const Prefixes& prefixes, const Node& root,
                             const GpuTargets& gpus) {
     const Sandbox sandbox(context.site());
-    Nodes nodes = plan.runtime_dependencies(root);
-    nodes.push_back(&root);
     std::vector<Reaudit> audits;
-    for (const Node* node : nodes) {
+    for (const Node* node : plan.runtime_closure(root)) {
       if (node->action == Action::external) continue;
       audits.push_back(audit_installed({plan, *node, prefixes, context.site()}, sandbox, gpus));
     }
-    if (context.options().json) {
-      print_json(reaudits_json(audits));
-    } else {
-      print_reaudits(audits);
-    }
+    context.options().json ? print_json(reaudits_json(audits)) : print_reaudits(audits);
     return std::ranges::all_of(audits, [](const Reaudit& audit) { return audit.result.passed(); }) ? 0 : 1;
   }
 

@@ -1,10 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "recipe/catalog.hpp"
 
 namespace cairn {
@@ -81,9 +78,7 @@ class CompleteCommand : public Command {
     }
     if (stem.starts_with('-')) return options;
     if (verb) return takes_words ? spec_completions(stem, Catalog(context.site().repositories)) : Strings();
-    Strings verbs;
-    for (const CLI::App* visible : visible_verbs()) verbs.push_back(visible->get_name());
-    return verbs;
+    return texts_of(visible_verbs(), &CLI::App::get_name);
   }
 
   const CLI::App* program_ = nullptr;

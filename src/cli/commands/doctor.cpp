@@ -2,7 +2,6 @@
 
 #include "build/build_survey.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "recipe/catalog.hpp"
 #include "site/declaration_check.hpp"
 #include "site/host_survey.hpp"

@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "recipe/catalog.hpp"
 #include "site/compiler_search.hpp"
 #include "site/config_writer.hpp"
@@ -87,9 +84,7 @@ class ExternalsCommand : public Command {
     for (const std::string& name : names_.empty() ? catalog.names() : names_) {
       if (is_known_compiler(name) && !catalog.find(name)) continue;
       const ExternalRules& rules = catalog.at(name).common.external;
-      for (External& external : find_externals(name, rules, prefixes_for(rules, site), site.host.environment)) {
-        externals.push_back(std::move(external));
-      }
+      append(externals, find_externals(name, rules, prefixes_for(rules, site), site.host.environment));
     }
     return externals;
   }

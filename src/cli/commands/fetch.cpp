@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/request.hpp"
 #include "solve/tool_plans.hpp"
 #include "source/source_cache.hpp"
@@ -26,9 +23,7 @@ class FetchCommand : public Command {
   int run(Context& context) override {
     std::vector<Plan> plans = {plan_from(request_, context)};
     if (!mirror_.empty()) {
-      for (Plan& tool : plans_for_tools(plans.front(), Catalog(context.site().repositories), context.site())) {
-        plans.push_back(std::move(tool));
-      }
+      append(plans, plans_for_tools(plans.front(), Catalog(context.site().repositories), context.site()));
     }
     // What is installed or cached here may not be where the mirror is used.
     Nodes nodes;

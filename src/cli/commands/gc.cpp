@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "build/stage.hpp"
 #include "cli/command.hpp"
 #include "cli/removal_report.hpp"
@@ -32,7 +30,7 @@ class GcCommand : public Command {
     store.open_for_writing();
     const Remover remover(store, report);
     Removal garbage = remover.garbage();
-    if (stages_) std::ranges::copy(remover.idle_stages(stages_directory(site)), std::back_inserter(garbage.leftovers));
+    if (stages_) append(garbage.leftovers, remover.idle_stages(stages_directory(site)));
     if (!dry_run_) {
       remover.remove(garbage);
       remover.mend();

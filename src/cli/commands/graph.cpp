@@ -1,7 +1,4 @@
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/graph_view.hpp"
 #include "cli/impact_request.hpp"
 #include "cli/request.hpp"
@@ -36,9 +33,7 @@ class GraphCommand : public Command {
 
  private:
   std::string drawn(const Json& data, bool as_json) const {
-    if (as_json) {
-      return json_text(versioned(data));
-    }
+    if (as_json) return json_text(versioned(data));
     const bool is_page = html_ || (!dot_ && lower(file_.extension().string()).starts_with(".htm"));
     return is_page ? graph_html(data) : graph_dot(data);
   }

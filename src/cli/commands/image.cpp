@@ -1,9 +1,6 @@
 #include "stack/image.hpp"
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 #include "cli/interruption.hpp"
 
@@ -42,15 +39,11 @@ class ImageCommand : public Command {
     for (const fs::path& prefix : image.externals()) {
       context.report()({.text = fmt::format("note: the image leaves the external {} to the host", prefix.string())});
     }
-    if (context.options().json) {
-      print_json({{"path", file.string()},
-                  {"bytes", fs::file_size(file)},
-                  {"module", stack.module_name()},
-                  {"mount", stack.root().string()}});
-    } else {
-      print(fmt::format("wrote {} ({}); mount it at {} and load {}\n", file.string(), format_size(fs::file_size(file)),
-                        stack.root().string(), stack.module_name()));
-    }
+    const Bytes size = fs::file_size(file);
+    context.print_result(
+        {{"path", file.string()}, {"bytes", size}, {"module", stack.module_name()}, {"mount", stack.root().string()}},
+        fmt::format("wrote {} ({}); mount it at {} and load {}\n", file.string(), format_size(size),
+                    stack.root().string(), stack.module_name()));
     return 0;
   }
 

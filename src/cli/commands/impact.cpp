@@ -3,8 +3,8 @@
 #include "cli/context.hpp"
 #include "cli/impact_request.hpp"
 #include "cli/request.hpp"
+#include "impact/analysis.hpp"
 #include "impact/impact_report.hpp"
-#include "impact/tree_impact.hpp"
 
 namespace cairn {
 namespace {
@@ -33,11 +33,7 @@ class ImpactCommand : public Command {
   int run(Context& context) override {
     if (markdown_ && context.options().json) throw malformed("--markdown and --json exclude each other");
     const std::vector<Impact> impacts = path_.empty() ? on_plans(context) : std::vector{on_tree()};
-    if (context.options().json) {
-      print_json(impact_json(impacts));
-    } else {
-      print(markdown_ ? impact_markdown(impacts) : impact_text(impacts));
-    }
+    context.print_result(impact_json(impacts), markdown_ ? impact_markdown(impacts) : impact_text(impacts));
     return 0;
   }
 

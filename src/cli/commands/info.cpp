@@ -1,7 +1,4 @@
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 #include "recipe/overview.hpp"
 #include "recipe/reach.hpp"
@@ -13,7 +10,7 @@ void print_package_summaries(const Catalog& catalog, const Strings& names, bool 
   std::vector<std::pair<std::string, std::string>> rows;
   Json packages = Json::array();
   for (const std::string& name : names) {
-    const Recipe* recipe = find_if_sound(catalog, name);
+    const Recipe* recipe = find_if_valid(catalog, name);
     rows.emplace_back(name, recipe ? recipe->common.summary : "(its recipe has a fault; see 'cairn recipe check')");
     packages.push_back({{"name", name}, {"summary", rows.back().second}});
   }

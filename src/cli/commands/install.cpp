@@ -1,7 +1,4 @@
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/interruption.hpp"
 #include "cli/request.hpp"
 #include "install/local_executor.hpp"

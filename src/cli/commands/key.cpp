@@ -1,8 +1,5 @@
-#include <CLI/CLI.hpp>
-
 #include "cache/keys.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "store/store.hpp"
 
 namespace cairn {

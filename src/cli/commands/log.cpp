@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 #include "store/store.hpp"
 
@@ -57,11 +54,7 @@ class LogCommand : public Command {
 
   int run(Context& context) override {
     const fs::path log = newest_log(Store(context.site()), one_spec_from(words_));
-    if (context.options().json) {
-      print_json({{"path", log.string()}});
-    } else {
-      print(path_only_ ? log.string() + "\n" : read_file(log));
-    }
+    context.print_result({{"path", log.string()}}, path_only_ ? log.string() + "\n" : read_file(log));
     return 0;
   }
 

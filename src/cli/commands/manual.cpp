@@ -1,8 +1,5 @@
-#include <CLI/CLI.hpp>
-
 #include "base/embedded.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 
 namespace cairn {
 namespace {

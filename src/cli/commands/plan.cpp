@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/estimate.hpp"
 #include "cli/request.hpp"
 #include "plan/description.hpp"
@@ -49,19 +46,16 @@ class PlanCommand : public Command {
     const Plan plan = plan_from(request_, context);
     const Estimate estimate = estimate_for(plan, context.site());
     const Strings notes = notes_with_untested(plan);
-    if (context.options().json) {
-      Json nodes = Json::array();
-      for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
-      print_json({{"roots", plan.roots},
-                  {"amdgpu_target", names_of(plan.gpu_targets)},
-                  {"nodes", std::move(nodes)},
-                  {"notes", notes},
-                  {"estimate", estimate_json(estimate)}});
-      return 0;
-    }
+    Json nodes = Json::array();
+    for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
     std::string text = plan_tree(plan) + "\n" + action_counts(plan) + estimate_text(estimate, context.site());
     for (const std::string& note : notes) text += "note: " + note + "\n";
-    print(text);
+    context.print_result({{"roots", plan.roots},
+                          {"amdgpu_target", names_of(plan.gpu_targets)},
+                          {"nodes", std::move(nodes)},
+                          {"notes", notes},
+                          {"estimate", estimate_json(estimate)}},
+                         text);
     return 0;
   }
 

@@ -2,10 +2,7 @@
 
 #include <set>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 #include "source/url.hpp"
 

@@ -1,10 +1,7 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "base/hash.hpp"
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "recipe/component_table.hpp"
 #include "recipe/overview.hpp"
 #include "recipe/reach.hpp"
@@ -122,8 +119,8 @@ class RecipeCommand : public Command {
     std::vector<Error> problems;
     Strings unchecked;
     for (const std::string& name : names) {
-      for (const Error& problem : check_recipe(catalog, name)) problems.push_back(problem);
-      const Recipe* recipe = find_if_sound(catalog, name);
+      append(problems, check_recipe(catalog, name));
+      const Recipe* recipe = find_if_valid(catalog, name);
       if (!recipe || skip_patches_) continue;
       const PatchVerdict verdict = check_patches(*recipe, context.site(), context.report());
       problems.insert(problems.end(), verdict.problems.begin(), verdict.problems.end());

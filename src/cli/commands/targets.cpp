@@ -1,14 +1,11 @@
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "target/cpu_target.hpp"
 #include "target/gpu_target.hpp"
 
 namespace cairn {
 namespace {
 
-void print_known_targets(bool as_json) {
+void print_known_targets(const Context& context) {
   Json gpus = Json::array();
   std::string table = fmt::format("{:<17}{:<15}{:<7}{}\n", "GPU", "features", "LLVM", "products or members");
   for (const GpuProcessor& gpu : gpu_processors()) {
@@ -21,10 +18,8 @@ void print_known_targets(bool as_json) {
     table += '\n';
     gpus.push_back({{"name", gpu.name}, {"features", features}, {"llvm", llvm}, {"products", gpu.products}});
   }
-  Strings cpus;
-  for (const CpuTarget& cpu : cpu_targets()) cpus.push_back(cpu.name);
-  if (as_json) return print_json({{"gpus", gpus}, {"cpus", cpus}});
-  print(table + "\nCPU: " + join(cpus, " ") + "\n");
+  Strings cpus = texts_of(cpu_targets(), &CpuTarget::name);
+  context.print_result({{"gpus", gpus}, {"cpus", cpus}}, table + "\nCPU: " + join(cpus, " ") + "\n");
 }
 
 class TargetsCommand : public Command {
@@ -43,11 +38,10 @@ class TargetsCommand : public Command {
 
   int run(Context& context) override {
     if (known_) {
-      print_known_targets(context.options().json);
-    } else if (const Strings names = canonical_names(context); context.options().json) {
-      print_json({{"amdgpu_target", names}});
+      print_known_targets(context);
     } else {
-      print(join(names, ",") + "\n");
+      const Strings names = canonical_names(context);
+      context.print_result({{"amdgpu_target", names}}, join(names, ",") + "\n");
     }
     return 0;
   }

@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/installed.hpp"
 #include "cli/interruption.hpp"
 #include "stack/check_export.hpp"

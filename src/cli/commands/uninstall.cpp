@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "cli/removal_report.hpp"

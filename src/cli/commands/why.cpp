@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/command.hpp"
-#include "cli/context.hpp"
 #include "cli/request.hpp"
 #include "plan/chains.hpp"
 #include "recipe/catalog.hpp"

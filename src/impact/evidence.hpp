@@ -6,7 +6,12 @@
 #include "impact/impact.hpp"
 #include "impact/lost_files.hpp"
 
+// What an installed package shows of its use of a dependency.
+
 namespace cairn {
+
+/// Says what leaves the item's build environment and, from its kept logs and its headers, whether it used any of that.
+void add_build_evidence(ImpactItem& item, const PlanChange& plans, const InstalledFiles& files);
 
 /// By package, for those whose version or variants change.
 using LossesByPackage = std::map<std::string, LostFiles>;
