@@ -100,15 +100,15 @@ TEST(SpackConfig, ReportsWrongIndentationAtItsLine) {
       {start + "    prefix: /opt/mxm\n",
        "5:5: 'prefix' is under a package's name, but belongs in an entry of 'externals:'"},
       {start + "  prefix: /opt/mxm\n",
-       "5:3: 'prefix' stands among the packages' names, but belongs in an entry of 'externals:'"},
+       "5:3: 'prefix' is among the packages' names, but belongs in an entry of 'externals:'"},
       {whole + "hcoll:\n  buildable: false\n",
-       "6:1: the package 'hcoll' stands at the top of the file, but belongs directly under 'packages:'"},
+       "6:1: the package 'hcoll' is at the top of the file, but belongs directly under 'packages:'"},
       {whole + "    ucx:\n      buildable: false\n",
        "6:5: the package 'ucx' is under a package's name, but belongs directly under 'packages:'"},
       {whole + "      buildable: false\n",
        "6:7: 'buildable' is in an entry of 'externals:', but belongs under a package's name"},
       {"compilers:\n- compiler:\n  spec: gcc@8\n",
-       "3:3: 'spec' stands beside 'compiler:', but belongs under '- compiler:'"}};
+       "3:3: 'spec' is beside 'compiler:', but belongs under '- compiler:'"}};
   for (const auto& [text, message] : faults) {
     EXPECT_EQ(host.error_in("p.yaml", text), "error: p.yaml:" + message + "\nhint: check this line's indentation");
   }
