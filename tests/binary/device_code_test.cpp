@@ -189,5 +189,16 @@ TEST_F(DeviceCodeReading, AgreesWithClangOnWhatItCompiled) {
   EXPECT_EQ(code.targets(), (Strings{"gfx1030", "gfx90a:sramecc-:xnack+"}));
 }
 
+TEST_F(DeviceCodeReading, DamagedStreamsAndUnknownContainersAreNotPassedOver) {
+  for (const int method : {0, 1}) {
+    std::string packed = compressed_bundle(bundle_for({"gfx906"}), 3, method);
+    EXPECT_PRED2(contains, read(packed.replace(32, 4, "junk")).unreadable, "stream is damaged");
+  }
+  EXPECT_PRED2(contains, read("!<thin>\n").unreadable, "it is a thin archive");
+  EXPECT_PRED2(contains, read(offload_binary("amdgcn-amd-amdhsa", "")).unreadable, "it names no processor");
+  EXPECT_PRED2(contains, read(offload_binary("amdgcn-amd-amdhsa", "gfx906").replace(4, 1, "\3")).unreadable,
+               "it has format 3");
+}
+
 }  // namespace
 }  // namespace cairn
