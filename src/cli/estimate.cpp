@@ -8,19 +8,6 @@
 #include "schedule/ready_queue.hpp"
 
 namespace cairn {
-namespace {
-
-double longest_chain_of(const Plan& plan, std::map<std::string, double> seconds) {
-  double longest = 0;
-  for (const Node& node : plan.nodes) {
-    double start = 0;
-    for (const Edge& edge : node.edges) start = std::max(start, seconds[edge.name]);
-    longest = std::max(longest, seconds[node.name] += start);
-  }
-  return longest;
-}
-
-}  // namespace
 
 Estimate estimate_for(const Plan& plan, const Site& site) {
   Estimate estimate;
@@ -40,7 +27,7 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
     seconds[node->name] = expected.wall_seconds(expected.jobs_at_once(site));
   }
   // The longest chain sets the time, unless the cores cannot get through the work that fast.
-  estimate.wall_seconds = std::max(longest_chain_of(plan, seconds), estimate.cpu_seconds / site.jobs);
+  estimate.wall_seconds = std::max(critical_path(plan, seconds).first, estimate.cpu_seconds / site.jobs);
   return estimate;
 }
 

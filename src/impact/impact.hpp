@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "base/text.hpp"
 
 namespace cairn {

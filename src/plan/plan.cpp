@@ -51,6 +51,20 @@ Nodes Plan::all_dependencies(const Node& node) const { return closure(edges_exce
 
 Nodes Plan::build_inputs(const Node& node) const { return closure(edges_except(node, Edge::Kind::run), false); }
 
+std::pair<double, Strings> critical_path(const Plan& plan, const std::map<std::string, double>& seconds) {
+  std::pair<double, Strings> longest;
+  std::map<std::string, std::pair<double, Strings>> chains;
+  for (const Node& node : plan.nodes) {
+    auto& chain = chains[node.name];
+    for (const Edge& edge : node.edges) chain = std::max(chain, chains[edge.name]);
+    if (!seconds.contains(node.name)) continue;
+    chain.first += seconds.at(node.name);
+    chain.second.push_back(node.name);
+    if (chain.first > longest.first) longest = chain;
+  }
+  return longest;
+}
+
 Plan Plan::rooted_at(const Node& node) const {
   Plan part{.roots = {node.name}, .gpu_targets = gpu_targets, .format = format};
   for (const Node* dependency : closure({node.name}, true)) part.nodes.push_back(*dependency);

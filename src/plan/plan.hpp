@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "base/files.hpp"
 #include "recipe/instructions.hpp"
 #include "recipe/recipe.hpp"
@@ -80,6 +81,9 @@ struct Plan {
   /// The plan of `node` alone, with all its dependencies.
   Plan rooted_at(const Node& node) const;
 };
+
+/// The chain of dependencies that takes longest, given the seconds of some of the plan's packages.
+std::pair<double, Strings> critical_path(const Plan& plan, const std::map<std::string, double>& seconds);
 
 /// Where each package of a plan is or will be, by name.
 using Prefixes = std::map<std::string, fs::path>;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "base/toml_reader.hpp"
 #include "recipe/instructions.hpp"
 #include "spec/spec.hpp"

@@ -65,16 +65,7 @@ TraceSummary Trace::summary(const Plan& plan) const {
     summary.cpu_seconds += span.cpu_seconds;
     durations[span.package] = span.end - span.start;
   }
-
-  std::map<std::string, std::pair<double, Strings>> chains;
-  for (const Node& node : plan.nodes) {
-    auto& chain = chains[node.name];
-    for (const Edge& edge : node.edges) chain = std::max(chain, chains[edge.name]);
-    if (!durations.contains(node.name)) continue;
-    chain.first += durations[node.name];
-    chain.second.push_back(node.name);
-    if (chain.first > summary.critical_seconds) std::tie(summary.critical_seconds, summary.critical_path) = chain;
-  }
+  std::tie(summary.critical_seconds, summary.critical_path) = critical_path(plan, durations);
   return summary;
 }
 

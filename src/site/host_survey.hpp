@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "site/site.hpp"
 
 namespace cairn {
