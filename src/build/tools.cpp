@@ -74,7 +74,7 @@ ToolSearch find_host_tool(const Tool& tool, const Site& site) {
 std::optional<fs::path> find_tool(const Tool& tool, const BuildJob& job) {
   for (const Node* input : job.plan.build_inputs(job.node)) {
     // An external's prefix may be /usr, with a copy of every tool in whatever version.
-    const auto found = find_program(tool.program, (job.prefixes.at(input->name) / "bin").string());
+    auto found = find_program(tool.program, (job.prefixes.at(input->name) / "bin").string());
     if (found && (input->action != Action::external || misfit(tool, *found, job.site).empty())) return found;
   }
   return find_host_tool(tool, job.site).found;

@@ -48,12 +48,7 @@ Container container_kind(const fs::path& file) {
       (start.size() > 41 && start.substr(32, 9) == "SIF_MAGIC")) {
     return Container::other;
   }
-  if (!starts_with_any(start, {"\x1F\x8B", "BZh",
-                               "\xFD"
-                               "7zXZ",
-                               "LZIP", "\x28\xB5\x2F\xFD"}))
-    return Container::none;
-
+  if (!starts_with_any(start, {"\x1F\x8B", "BZh", "\3757zXZ", "LZIP", "\x28\xB5\x2F\xFD"})) return Container::none;
   const std::optional<std::string> inside = decompressed_start(file);
   if (inside && is_tar(*inside)) return Container::archive;
   const bool is_binary =
