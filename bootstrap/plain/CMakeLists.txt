@@ -43,6 +43,8 @@ elseif(NAME STREQUAL elf)
 #define HAVE_DECL_MEMRCHR 1
 #define HAVE_DECL_POWEROF2 1
 #define HAVE_DECL_RAWMEMCHR 1
+#include <features.h>
+#define HAVE_DECL_REALLOCARRAY __GLIBC_PREREQ(2, 26)
 #define HAVE_ERROR_H 1
 #define HAVE_FALLTHROUGH 1
 #define HAVE_GCC_STRUCT 1
