@@ -27,6 +27,7 @@ std::string tree_line(const Node& node, const Node* dependent, const Edge* edge,
   if (edge && edge->kind != Edge::Kind::link) remarks.push_back("to " + name_of(edge->kind));
   const std::vector<Source>& sources = node.instructions.sources;
   if (!sources.empty() && sources[0].kind == Source::Kind::directory) remarks.push_back("from " + sources[0].location);
+  for (const std::string& change : node.instructions.local) remarks.push_back("local " + change);
   if (node.untested) remarks.emplace_back("untested");
   if (!remarks.empty()) text += "  (" + join(remarks, ", ") + ")";
   return fmt::format("{:9}  {}  {}{}\n", name_of(node.action), short_hash(node.hash), std::string(2 * depth, ' '),
@@ -93,7 +94,8 @@ Json node_overview(const Node& node) {
                {"build_only", build_only},
                {"test_target", names_of(node.test_targets)},
                {"flags", node.flags},
-               {"untested", node.untested}};
+               {"untested", node.untested},
+               {"local", node.instructions.local}};
   if (node.action == Action::external) json["prefix"] = node.external_prefix.string();
   return json;
 }

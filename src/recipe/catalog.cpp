@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "recipe/condition.hpp"
 #include "recipe/placeholder_names.hpp"
 #include "recipe/recipe_reader.hpp"
 
@@ -17,11 +18,12 @@ bool names_a_recipe_directory(const std::string& name) {
 
 bool stays_beside_recipe(const std::string& name) { return !name.starts_with('/') && is_within("x/" + name, "x"); }
 
-/// The packages or programs in the list under `key`. Looks at that key alone, so that a fault elsewhere in the
-/// recipe is reported only to those who then use it.
+/// The packages or programs in the list under `key`, or in the `names` of a table there. Looks at that key alone, so
+/// that a fault elsewhere in the recipe is reported only to those who then use it.
 Strings names_listed(const TomlValue& document, const std::string& key) {
   Strings names;
-  for (const TomlValue& entry : document.list_at(key)) {
+  const TomlValue* value = document.find(key);
+  for (const TomlValue& entry : value && value->is_table() ? value->list_at("names") : document.list_at(key)) {
     const std::string& written = (entry.is_table() ? entry.at("spec") : entry).string();
     names.push_back(key == "provides" ? parse_spec(written, {}).root.name : written);
   }
@@ -33,6 +35,17 @@ bool seems_to_list(const std::string& text, const std::string& key, const std::s
   return std::ranges::any_of(lines_of(text), [&](const std::string& line) {
     return trim(line).starts_with(key) && contains(line, '"' + item);
   });
+}
+
+RecipeFiles with_local_patches(RecipeFiles own, const std::vector<LocalFix>& fixes, const Catalog::Read& read) {
+  return [own = std::move(own), fixes, read](const std::string& name) {
+    const auto fix = std::ranges::find(fixes, name, &LocalFix::patch_name);
+    if (fix == fixes.end()) return own(name);
+    if (std::optional<std::string> content = read(fix->patch)) return content;
+    throw failure("there is no patch {}", fix->patch.string())
+        .at(fix->place)
+        .with_hint("a relative path starts at the configuration file's directory");
+  };
 }
 
 }  // namespace
@@ -91,12 +104,34 @@ std::vector<const Release*> Catalog::releases_for(const std::string& name, Text&
   return found;
 }
 
-Recipe Catalog::load(const std::string& name, Text& text) const {
+Recipe Catalog::load(const std::string& name, Text& text, const LocalChanges& changes) const {
   const TomlValue& document = text.document();
-  Recipe recipe = read_recipe(name, document, releases_for(name, text), files_in(text.directory));
-  check_placeholders(document, recipe,
-                     [&](const std::string& other) { return text_of(other) || !providers(other).empty(); });
+  Recipe recipe = read_recipe(name, document, releases_for(name, text), files_in(text.directory), changes.versions);
+  const auto is_package = [&](const std::string& other) { return text_of(other) || !providers(other).empty(); };
+  check_placeholders(document, recipe, is_package);
+  for (const LocalFix& fix : changes.fixes) {
+    if (const auto error = unknown_variant_in(fix.when.root, recipe)) throw error->at(fix.when.place);
+    if (fix.argument) check_placeholders(*fix.argument, recipe, is_package);
+  }
+  recipe.local_fixes = changes.fixes;
+  if (!changes.fixes.empty()) recipe.files = with_local_patches(std::move(recipe.files), changes.fixes, read_);
   return recipe;
+}
+
+Recipe Catalog::changed(const std::string& name, const LocalChanges& changes) const {
+  std::optional<Text> text = text_of(name);
+  if (text) return load(name, *text, changes);
+  const Strings real = providers(name);
+  if (real.empty()) throw unknown(name).at(changes.place());
+  throw failure("{} is a virtual package, and has no recipe to change", name)
+      .at(changes.place())
+      .with_hint("name one that provides it: " + join(real, ", "));
+}
+
+std::string Catalog::own_name(const std::string& name) const {
+  if (text_of(name)) return name;
+  const Strings claimants = recipes_listing("spack", name);
+  return claimants.empty() ? name : claimants.front();
 }
 
 /// The search for providers may have parsed it already. Waiting for a search that runs would cost more than parsing.
@@ -155,8 +190,8 @@ Strings Catalog::recipes_listing(const std::string& key, const std::string& item
     for (const std::string& name : names()) {
       try {
         Text text = text_of(name).value_or(Text{});
-        if (contains(text.content, "provides") || contains(text.content, "programs"))
-          offers_->emplace(name, std::move(text));
+        const auto has = [&](const char* word) { return contains(text.content, word); };
+        if (has("provides") || has("programs") || has("names")) offers_->emplace(name, std::move(text));
       } catch (const Error&) {
         continue;  // A recipe that cannot be read offers nothing. Asking for it by name says why.
       }

@@ -27,6 +27,11 @@ class Catalog {
   /// An unknown name is an error, with a suggestion.
   const Recipe& at(const std::string& name) const;
 
+  /// The recipe as a site has changed it. An unknown name is an error.
+  Recipe changed(const std::string& name, const LocalChanges& changes) const;
+  /// The package that Spack calls `name`. That is `name` itself, unless only another recipe claims it.
+  std::string own_name(const std::string& name) const;
+
   /// For a name that is neither a recipe, a virtual package nor an external.
   Error unknown(const std::string& name) const;
 
@@ -53,7 +58,7 @@ class Catalog {
   std::optional<Text> parsed_text_of(const std::string& name) const;
   RecipeFiles files_in(const fs::path& directory) const;
   std::vector<const Release*> releases_for(const std::string& name, Text& text) const;
-  Recipe load(const std::string& name, Text& text) const;
+  Recipe load(const std::string& name, Text& text, const LocalChanges& changes = {}) const;
   Strings recipes_listing(const std::string& key, const std::string& item) const;
 
   Paths repositories_;
@@ -68,7 +73,7 @@ class Catalog {
 
   mutable std::recursive_mutex index_mutex_;
   mutable std::optional<Strings> names_;
-  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that contain `provides` or `programs`.
+  mutable std::optional<std::map<std::string, Text>> offers_;  ///< Texts that may list names for `recipes_listing`.
 };
 
 }  // namespace cairn

@@ -37,6 +37,7 @@ std::string variant_key(std::string_view name) { return replace_all(lower(name),
 std::vector<const Spec*> conditions_to_resolve(const Recipe& recipe) {
   std::vector<const Spec*> conditions;
   for (const CaseRule& rule : recipe.cases) conditions.push_back(&rule.when);
+  for (const LocalFix& fix : recipe.local_fixes) conditions.push_back(&fix.when);
   for (const VersionRule& rule : recipe.versions) {
     for (const ResourceRule& resource : rule.resources) conditions.push_back(&resource.when);
   }

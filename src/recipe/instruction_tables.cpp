@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recipe/release.hpp"
 #include "recipe/tool.hpp"
 
 namespace cairn {
@@ -58,6 +59,10 @@ void complete(const TomlValue& table, Proof& proof) {
     if (table.find(key) && proof.file.empty()) throw malformed("'{}' goes with 'file'", key).at(table.place());
   }
   if (table.find("prints") && proof.command.empty()) throw malformed("'prints' goes with 'command'").at(table.place());
+}
+
+void complete(const TomlValue& table, BundledLibrary& library) {
+  if (!library.version.empty()) read_version(library.version, table.at("version").place());
 }
 
 void complete(const TomlValue& table, SelfCheck& check) {

@@ -19,6 +19,8 @@ void read_proofs(const TomlValue& table, std::vector<Proof>& into);
 std::vector<Source> read_sources(const TomlValue& list);
 /// Adds the kind and the location to a source whose other fields have been read, and checks the whole.
 void complete_source(const TomlValue& table, Source& source);
+/// The archive at `url`, with the `sha256` of `table`.
+Source archive_source(const std::string& url, const TomlValue& table);
 void check_resource(const Resource& resource, const Place& place);
 
 /// A relative path that stays inside its directory, in its shortest form; empty for the directory itself.

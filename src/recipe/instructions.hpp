@@ -239,12 +239,30 @@ struct ExternalRules {
   Strings version_command;  ///< Prints the version; or else
   std::string version_file;
   std::string version_pattern;  ///< Its first group is the version.
+  std::string inner;            ///< A declared prefix that ends in this directory stands for its parent.
+  StringMap brings;             ///< Packages that come with a copy, in its version, and their paths from its prefix.
+  Strings gpu_compiler;         ///< Where its clang may be, which tells the GPU targets that the copy knows.
+  Strings reads;                ///< Host paths beyond its prefix that builds need in order to use it.
 };
 
 void fields(const ExternalRules*, auto&& visit) {
   using T = ExternalRules;
   visit(Field("expect", &T::expect), Field("prefixes", &T::prefixes), Field("version_command", &T::version_command),
-        Field("version_file", &T::version_file), Field("version_pattern", &T::version_pattern));
+        Field("version_file", &T::version_file), Field("version_pattern", &T::version_pattern),
+        Field("inner", &T::inner), Field("brings", &T::brings), Field("gpu_compiler", &T::gpu_compiler),
+        Field("reads", &T::reads));
+}
+
+/// Another project's code that a package compiles into its own files.
+struct BundledLibrary {
+  std::string name;
+  std::string version;  ///< Empty if the copy tells none.
+
+  std::string str() const { return version.empty() ? name : name + "@" + version; }
+};
+
+void fields(const BundledLibrary*, auto&& visit) {
+  visit(Field("name", &BundledLibrary::name, required_key), Field("version", &BundledLibrary::version));
 }
 
 /// What one version and choice of variants of a package needs done, with every condition decided.
@@ -265,6 +283,10 @@ struct Instructions {
   GpuSupport gpu;
   Cost cost;
   ExternalRules external;
+  std::vector<BundledLibrary> bundled;
+  StringMap exports;       ///< Variables for the builds that link to it.
+  StringMap environment;   ///< What the site declares for an external, or else for the compiler that builds it.
+  Strings local;           ///< The site's changes to the recipe, in words. Their effect is in the other members.
   StringMap capabilities;  ///< For each feature that is on, such as `+rocm`: what it gives, in the recipe's words.
   StringMap files;         ///< The content of every recipe file named above, so that a plan needs no recipes.
 };
@@ -278,6 +300,9 @@ void fields(const Instructions*, auto&& visit) {
         Field("waivers", &T::waivers, unhashed, "waive"), Field("stack", &T::stack, unhashed),
         Field("module", &T::module, unhashed), Field("checks", &T::checks, unhashed), Field("gpu", &T::gpu, unhashed),
         Field("cost", &T::cost, unhashed), Field("external", &T::external, top_level | unhashed),
+        Field("bundled", &T::bundled, unhashed), Field("exports", &T::exports),
+        Field("environment", &T::environment, computed | verbatim),
+        Field("local", &T::local, computed | unhashed | verbatim),
         Field("capabilities", &T::capabilities, computed | unhashed));
 }
 

@@ -50,7 +50,8 @@ OverviewRows dependency_overview_rows(const Recipe& recipe) {
   OverviewRows rows;
   for (const DependencyRule& rule : recipe.dependencies) {
     if (rule.place.file != recipe.place.file) continue;  // A release's pin.
-    const std::string kind = rule.kind == DependencyRule::Kind::link ? "" : "only to " + name_of(rule.kind);
+    std::string kind = rule.kind == DependencyRule::Kind::link ? "" : "only to " + name_of(rule.kind);
+    if (rule.of_external) kind = "of an external copy, if the site has it too";
     rows.emplace_back(rule.spec.str(), remarks({introduced("when", rule.when.str()), kind,
                                                 rule.optional ? "left out while untested" : "", rule.reason}));
   }
@@ -82,6 +83,17 @@ OverviewRows restriction_overview_rows(const std::vector<ConflictRule>& rules) {
   return rows;
 }
 
+OverviewRows local_overview_rows(const Recipe& recipe) {
+  OverviewRows rows;
+  for (const VersionRule& rule : recipe.versions) {
+    if (rule.is_local) rows.emplace_back("version " + rule.version.str(), rule.place.str());
+  }
+  for (const LocalFix& fix : recipe.local_fixes) {
+    rows.emplace_back(fix.str() + introduced(" when", fix.when.str()), fix.place.str());
+  }
+  return rows;
+}
+
 OverviewRows fact_overview_rows(const Recipe& recipe) {
   Strings provides;
   for (const ProvidesRule& rule : recipe.provides) {
@@ -90,6 +102,7 @@ OverviewRows fact_overview_rows(const Recipe& recipe) {
   OverviewRows rows = {{"license", recipe.common.license},
                        {"homepage", recipe.homepage},
                        {"recipe", recipe.place.file},
+                       {"in Spack", join(recipe.spack.names, ", ")},
                        {"provides", join(provides, ", ")},
                        {"programs", join(recipe.common.programs, ", ")},
                        {"GPU code", recipe.common.device_code ? "built for amdgpu_target" : ""},
@@ -126,6 +139,7 @@ std::string overview_text(const Recipe& recipe) {
   }
   return recipe.name + ": " + recipe.common.summary + "\n" + aligned_pairs(fact_overview_rows(recipe), "  ") +
          overview_section("Versions", versions) +
+         overview_section("Changed by this site", local_overview_rows(recipe)) +
          overview_section("Variants, with their defaults", variant_overview_rows(recipe)) +
          overview_section("Depends on", dependency_overview_rows(recipe)) +
          overview_section("Pinned by each release", pin_overview_rows(recipe)) +
@@ -142,7 +156,9 @@ Json overview_json(const Recipe& recipe) {
                {"device_code", recipe.common.device_code},
                {"external_only", recipe.external_only},
                {"programs", recipe.common.programs}};
-  for (const char* list : {"versions", "variants", "depends", "provides"}) json[list] = Json::array();
+  for (const char* list : {"versions", "variants", "depends", "provides", "local"}) json[list] = Json::array();
+  for (const auto& [change, place] : local_overview_rows(recipe))
+    json["local"].push_back({{"change", change}, {"place", place}});
   for (const VersionRule& rule : recipe.versions) {
     json["versions"].push_back({{"version", rule.version.str()},
                                 {"untested", rule.is_wholly_untested()},

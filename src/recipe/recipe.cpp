@@ -13,6 +13,10 @@ std::string VariantRule::label(const FeatureRule& feature) const {
   return kind == Kind::boolean ? "+" + name : name + "=" + feature.value;
 }
 
+std::string LocalFix::str() const {
+  return argument ? "argument " + argument->string() : "patch " + patch.filename().string();
+}
+
 void Recipe::add_version(VersionRule rule) {
   if (const VersionRule* earlier = find_version(rule.version)) {
     throw malformed("version {} is already given at {}", rule.version.str(), earlier->place.str()).at(rule.place);

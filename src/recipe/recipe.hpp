@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/enum_names.hpp"
+#include "base/files.hpp"
 #include "base/toml_reader.hpp"
 #include "recipe/instructions.hpp"
 #include "spec/spec.hpp"
@@ -32,6 +34,7 @@ struct DependencyRule {
   bool optional = false;  ///< Left out while it is untested.
   std::string reason;
   Place place;
+  bool of_external = false;  ///< For an external copy in place of a built one, if the site has the dependency too.
 };
 
 /// The package cannot be built where both `spec` and `when` hold.
@@ -61,6 +64,7 @@ struct VersionRule {
   std::vector<Spec> untested;  ///< Each is a case that has never been built to the end; an empty spec covers all.
   std::string release;         ///< `BUNDLE@VERSION`, if a release file gives it.
   Place place;
+  bool is_local = false;  ///< The site's configuration gives it.
 
   /// "+cuda or fabrics=ofi"; empty if the version is tested throughout, or not at all.
   std::string untested_when() const;
@@ -103,6 +107,39 @@ struct CaseRule {
   TomlValue table;  ///< Checked on loading, and merged by `resolve`.
 };
 
+/// A site's patch or build argument: one of the two is set.
+struct LocalFix {
+  fs::path patch;
+  std::optional<TomlValue> argument;
+  Spec when;
+  Place place;
+
+  /// Its name among the recipe's files. The directory stays out of it, and so out of the hash.
+  std::string patch_name() const { return "local/" + patch.filename().string(); }
+  /// `patch fix.patch` or `argument --enable-x`
+  std::string str() const;
+};
+
+/// What a site's configuration adds to a recipe.
+struct LocalChanges {
+  std::vector<LocalFix> fixes;
+  std::vector<VersionRule> versions;  ///< Of two with one number, the first counts.
+
+  bool empty() const { return fixes.empty() && versions.empty(); }
+  const Place& place() const { return fixes.empty() ? versions.front().place : fixes.front().place; }
+};
+
+/// How Spack speaks of the package. A setting is a word such as `+rocm`, `~cuda` or `schedulers=slurm`.
+struct SpackTerms {
+  Strings names;  ///< Where they differ from ours. Exports use the first.
+  Strings holds;  ///< Globs over the settings that are true of every build here, or that make no difference to one.
+  std::map<std::string, Variants> means;  ///< Settings that have another spelling here.
+  Strings shares;                         ///< Variants that are the same on both sides.
+  bool exported = true;                   ///< False if Spack has no use for it.
+  std::string version_of;                 ///< Spack numbers it as this package of the same stack.
+  StringMap compilers;                    ///< By language: its programs in a stack, for Spack to compile with.
+};
+
 /// The content of a file beside a recipe, if there is one.
 using RecipeFiles = std::function<std::optional<std::string>(const std::string& name)>;
 
@@ -123,6 +160,9 @@ struct Recipe {
   Instructions common;  ///< What stands outside versions, variants and cases, such as `summary` and `[external]`.
   std::vector<CaseRule> cases;
   RecipeFiles files;
+  std::vector<LocalFix> local_fixes;
+  SpackTerms spack;
+  std::string easybuild_name;  ///< Where it differs from ours.
 
   /// A version that it already has is an error.
   void add_version(VersionRule rule);

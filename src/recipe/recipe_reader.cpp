@@ -4,6 +4,7 @@
 
 #include "recipe/condition.hpp"
 #include "recipe/instruction_tables.hpp"
+#include "recipe/spack_terms.hpp"
 
 namespace cairn {
 namespace {
@@ -22,7 +23,7 @@ DependencyRule::Kind read_dependency_kind(const TomlValue& value) {
 DependencyRule read_dependency_rule(const TomlValue& value, const Recipe& recipe) {
   const Place& place = value.place();
   if (!value.is_table()) return {.spec = read_named_spec(value), .when = {.place = place}, .place = place};
-  value.allow_only({"spec", "when", "kind", "forward", "optional", "reason", "same_version"});
+  value.allow_only({"spec", "when", "kind", "forward", "optional", "reason", "same_version", "of_external"});
   DependencyRule rule{.spec = read_named_spec(value.at("spec")), .when = read_when(value), .place = place};
   if (const TomlValue* kind = value.find("kind")) rule.kind = read_dependency_kind(*kind);
   for (const TomlValue& name : value.list_at("forward")) {
@@ -32,6 +33,7 @@ DependencyRule read_dependency_rule(const TomlValue& value, const Recipe& recipe
     }
   }
   value.read("optional", rule.optional);
+  value.read("of_external", rule.of_external);
   value.read("reason", rule.reason);
   return rule;
 }
@@ -49,17 +51,6 @@ ProvidesRule read_provides_rule(const TomlValue& value) {
   if (!value.is_table()) return {read_named_spec(value), {.place = value.place()}, value.place()};
   value.allow_only({"spec", "when"});
   return {read_named_spec(value.at("spec")), read_when(value), value.place()};
-}
-
-VersionRule read_version_rule(const TomlValue& value) {
-  if (!value.is_table()) return {.version = read_version(value.string(), value.place()), .place = value.place()};
-  value.allow_only({"version", "sources", "untested"});
-  const TomlValue& version = value.at("version");
-  VersionRule rule{.version = read_version(version.string(), version.place()),
-                   .untested = read_untested(value),
-                   .place = value.place()};
-  if (const TomlValue* sources = value.find("sources")) rule.sources = read_sources(*sources);
-  return rule;
 }
 
 void add_variant_rule(Recipe& recipe, VariantRule rule) {
@@ -99,6 +90,16 @@ void add_component_versions(Recipe& recipe, const Release& release) {
   }
 }
 
+void add_local_version(Recipe& recipe, const VersionRule& local) {
+  const auto known = std::ranges::find(recipe.versions, local.version, &VersionRule::version);
+  if (known == recipe.versions.end()) return recipe.add_version(local);
+  if (known->is_local) return;
+  // What a release adds to the version's main source is still needed.
+  std::vector<ResourceRule> resources = std::move(known->resources);
+  *known = local;
+  known->resources = std::move(resources);
+}
+
 CaseRule read_case_rule(const TomlValue& table, Instructions& every_case) {
   std::vector<std::string_view> keys = instruction_keys(false);
   keys.emplace_back("when");
@@ -116,6 +117,7 @@ void read_recipe_facts(const TomlValue& document, Recipe& recipe) {
   recipe.common.summary = document.at("summary").string();
   document.read("released_with", recipe.released_with);
   document.read("homepage", recipe.homepage);
+  document.read("easybuild_name", recipe.easybuild_name);
   document.read("external_only", recipe.external_only);
   if (const TomlValue* compiler = document.find("prefer_compiler")) {
     recipe.prefer_compiler = read_preferred_compiler(*compiler);
@@ -129,6 +131,7 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
   for (const TomlValue& value : document.list_at("conflicts")) recipe.conflicts.push_back(read_conflict_rule(value));
   for (const TomlValue& value : document.list_at("requires")) recipe.requirements.push_back(read_conflict_rule(value));
   for (const TomlValue& value : document.list_at("provides")) recipe.provides.push_back(read_provides_rule(value));
+  if (const TomlValue* table = document.find("spack")) recipe.spack = read_spack_terms(*table, recipe);
 
   Instructions every_case = recipe.common;
   for (const TomlValue& table : document.list_at("cases")) recipe.cases.push_back(read_case_rule(table, every_case));
@@ -139,12 +142,24 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
 
 }  // namespace
 
+VersionRule read_version_rule(const TomlValue& value) {
+  if (!value.is_table()) return {.version = read_version(value.string(), value.place()), .place = value.place()};
+  value.allow_only({"version", "sources", "untested"});
+  const TomlValue& version = value.at("version");
+  VersionRule rule{.version = read_version(version.string(), version.place()),
+                   .untested = read_untested(value),
+                   .place = value.place()};
+  if (const TomlValue* sources = value.find("sources")) rule.sources = read_sources(*sources);
+  return rule;
+}
+
 Recipe read_recipe(const std::string& name, const TomlValue& document, const std::vector<const Release*>& releases,
-                   RecipeFiles files) {
+                   RecipeFiles files, const std::vector<VersionRule>& local_versions) {
   document.check_format();
   std::vector<std::string_view> keys = instruction_keys(true);
-  keys.insert(keys.end(), {"format", "homepage", "depends", "conflicts", "requires", "provides", "external_only",
-                           "prefer_compiler", "released_with", "versions", "variants", "cases"});
+  keys.insert(keys.end(),
+              {"format", "homepage", "depends", "conflicts", "requires", "provides", "external_only", "prefer_compiler",
+               "released_with", "versions", "variants", "cases", "spack", "easybuild_name"});
   document.allow_only(keys);
   Recipe recipe{.name = name, .place = document.place(), .files = std::move(files)};
   read_recipe_facts(document, recipe);
@@ -152,6 +167,7 @@ Recipe read_recipe(const std::string& name, const TomlValue& document, const std
   for (const Release* release : releases) {
     if (release->bundle != name) add_component_versions(recipe, *release);
   }
+  for (const VersionRule& local : local_versions) add_local_version(recipe, local);
   std::ranges::sort(recipe.versions, std::greater{}, &VersionRule::version);
   read_recipe_rules(document, recipe);
   for (const Release* release : releases) {

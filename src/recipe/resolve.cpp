@@ -40,6 +40,23 @@ void apply_variant(const VariantRule& variant, const Values& values, Instruction
   }
 }
 
+void apply_local_fix(const Recipe& recipe, const LocalFix& fix, Instructions& instructions) {
+  Build& build = instructions.build;
+  const bool has_source = build.system != BuildSystem::merge && build.system != BuildSystem::bundle;
+  if (fix.argument ? !build.compiles() : !has_source) {
+    throw failure("{} has the build system '{}', which has no use for the {}", recipe.name, name_of(build.system),
+                  fix.str())
+        .at(fix.place)
+        .with_hint("give it to the package that builds the files; 'cairn plan' shows them all");
+  }
+  if (fix.argument) {
+    build.args.push_back(fix.argument->string());
+  } else {
+    build.patches.push_back(fix.patch_name());
+  }
+  instructions.local.push_back(fix.str());
+}
+
 bool has_assumed_variants(const Variants& chosen, const Variants& wanted) {
   return std::ranges::all_of(wanted, [&](const auto& entry) {
     const auto values = chosen.find(entry.first);
@@ -63,6 +80,7 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
   Instructions instructions = recipe.common;
   if (const VersionRule* rule = recipe.find_version(version)) {
     instructions.sources = rule->sources;
+    if (rule->is_local) instructions.local.push_back("version " + version.str());
     for (const auto& [resource, when] : rule->resources) {
       if (holds(when)) set_resource(instructions.resources, resource);
     }
@@ -73,6 +91,10 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
   for (const VariantRule& variant : recipe.variants) {
     const auto values = variants.find(variant.name);
     if (values != variants.end()) apply_variant(variant, values->second, instructions);
+  }
+  // They come last, since the last of two options wins.
+  for (const LocalFix& fix : recipe.local_fixes) {
+    if (holds(fix.when)) apply_local_fix(recipe, fix, instructions);
   }
   for (auto& [path, script] : instructions.stack.scripts) script = script_text(recipe, script);
   for (Proof& proof : instructions.proofs) {

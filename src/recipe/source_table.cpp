@@ -80,6 +80,13 @@ void check_source_identity(const Source& source, const Place& place) {
 
 }  // namespace
 
+Source archive_source(const std::string& url, const TomlValue& table) {
+  if (!url.starts_with("file://")) check_url(table.at("url"));
+  Source source{.location = as_one_word(trim(url)), .sha256 = read_hexadecimal(table, "sha256", 64)};
+  check_source_identity(source, table.place());
+  return source;
+}
+
 void complete_source(const TomlValue& table, Source& source) {
   read_source_location(table, source);
   source.sha256 = read_hexadecimal(table, "sha256", 64);

@@ -60,6 +60,9 @@ std::vector<ToolRule> tool_rules(const Recipe& recipe) {
     merge_instructions(rule.table, added);
     for (const Tool& tool : tools_needed(added.build)) rules.push_back({tool, rule.when});
   }
+  for (const LocalFix& fix : recipe.local_fixes) {
+    if (!fix.argument) rules.push_back({{"patch"}, fix.when});
+  }
   return rules;
 }
 

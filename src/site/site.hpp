@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/units.hpp"
+#include "recipe/recipe.hpp"
 #include "site/compiler.hpp"
 #include "spec/spec.hpp"
 #include "target/gpu_target.hpp"
@@ -28,6 +29,7 @@ struct PackagePolicy {
   std::vector<Spec> require;
   std::vector<Spec> prefer;
   Strings providers;  ///< For a virtual package, best first.
+  LocalChanges changes;
 };
 
 /// A feature that the site does not offer where `when` holds.

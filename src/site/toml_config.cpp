@@ -4,6 +4,7 @@
 
 #include "site/declarations.hpp"
 #include "site/limits.hpp"
+#include "site/local_changes.hpp"
 #include "site/user_paths.hpp"
 #include "spec/settings.hpp"
 
@@ -125,7 +126,7 @@ Compiler TomlConfig::compiler(const TomlValue& table) const {
 }
 
 void TomlConfig::read_package(const TomlValue& table, Site& site) const {
-  table.allow_only({"externals", "buildable", "require", "prefer", "providers"});
+  table.allow_only({"externals", "buildable", "require", "prefer", "providers", "patches", "args", "versions"});
   const std::string name = declared_package_name(table.key(), table.place());
   PackagePolicy& policy = site.packages[name];
   site.named_packages.emplace(name, table.place());
@@ -148,6 +149,11 @@ void TomlConfig::read_package(const TomlValue& table, Site& site) const {
     site.named_packages.emplace(providers.back(), provider.place());
   }
   prepend(policy.providers, providers);
+  read_local_changes(
+      table, [&](const TomlValue& value) { return location(value); }, policy.changes);
+  if (name == "all" && !policy.changes.empty()) {
+    throw malformed("patches, args and versions belong to one package, not to all").at(policy.changes.place());
+  }
 }
 
 std::optional<fs::path> TomlConfig::root() const {

@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "recipe/resolve.hpp"
 #include "site/policy.hpp"
@@ -58,7 +59,7 @@ class Assembler {
     }
     node.instructions = resolve(*package.recipe, node.version, node.variants,
                                 [&](const Spec& when) { return search_.holds(package.conditions.at(when.str())); });
-    if (node.action != Action::external) prepare_build(package, node);
+    node.action == Action::external ? adopt_external(node) : prepare_build(package, node);
     plan_.nodes.push_back(std::move(node));
   }
 
@@ -81,6 +82,13 @@ class Assembler {
       node.external_prefix = external->value->prefix;
     }
     return node;
+  }
+
+  void adopt_external(Node& node) {
+    if (const Strings changes = std::exchange(node.instructions.local, {}); !changes.empty()) {
+      plan_.notes.push_back(
+          fmt::format("{} is an external, so it goes without the local {}", node.label(), join(changes, ", ")));
+    }
   }
 
   void prepare_build(const Candidate& package, Node& node) {

@@ -56,10 +56,13 @@ Candidate& Problem::discover(const std::string& name) {
 
 /// A package that the site declares needs no recipe.
 const Recipe* Problem::recipe_named(const std::string& name) {
+  if (const LocalChanges& changes = policy_of(question.site, name).changes; !changes.empty()) {
+    return &site_recipes_.emplace_back(question.catalog.changed(name, changes));
+  }
   if (const Recipe* recipe = question.catalog.find(name)) return recipe;
   const std::vector<External>& externals = policy_of(question.site, name).externals;
   if (externals.empty() || !question.catalog.providers(name).empty()) return nullptr;
-  Recipe& recipe = implied_recipes_.emplace_back();
+  Recipe& recipe = site_recipes_.emplace_back();
   recipe.name = name;
   recipe.place = externals.front().spec.place;
   recipe.external_only = true;

@@ -120,7 +120,7 @@ class Problem {
   void link_tools(Candidate& package);
 
   std::map<std::string, std::unique_ptr<Candidate>> by_name_;
-  std::deque<Recipe> implied_recipes_;
+  std::deque<Recipe> site_recipes_;  ///< Those that the site changes, and those that its externals imply.
   std::deque<ToolRule> tool_rules_;
 };
 

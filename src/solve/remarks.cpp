@@ -73,6 +73,15 @@ void remark_on_link_limit(Plan& plan, const Node& node) {
                   node.name, format_size(static_cast<Bytes>(megabytes) * mebibyte)));
 }
 
+/// A fix with a condition lapses when the package moves on, which its author has to learn.
+void remark_on_lapsed_fixes(Plan& plan, const Node& node, const Candidate& package, const Search& search) {
+  for (const LocalFix& fix : package.recipe->local_fixes) {
+    if (search.holds(package.conditions.at(fix.when.str()))) continue;
+    plan.notes.push_back(
+        fmt::format("{} goes without the local {}, which is for {}", node.label(), fix.str(), fix.when.str()));
+  }
+}
+
 void remark_on_members(Plan& plan, const Candidate& package, const Search& search) {
   std::set<std::string> names;
   for (const Link& link : package.links) {
@@ -97,6 +106,7 @@ void add_remarks(Plan& plan, const Problem& problem, const Search& search, const
     } else if (!is_wished && !taken_among(package.installed, search)) {
       remark_on_lost_defaults(plan, node, package, spoken);
     }
+    remark_on_lapsed_fixes(plan, node, package, search);
     remark_on_members(plan, package, search);
     remark_on_link_limit(plan, node);
   }

@@ -59,7 +59,7 @@ Conflict worded(const Question& question, Contradiction rules) {
 }  // namespace
 
 std::variant<Plan, Conflict> solve(const Request& request, const Catalog& catalog, const Site& site) {
-  const Question question{request, catalog, site, terms_of(request, site)};
+  const Question question{request, catalog, site, terms_of(request, catalog, site)};
   if (question.terms.roots.empty()) throw malformed("the request names no package");
   auto result = answer(question);
   if (Plan* plan = std::get_if<Plan>(&result)) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "recipe/spack_terms.hpp"
+
 namespace cairn {
 namespace {
 
@@ -92,11 +94,11 @@ std::vector<PackageSpec> aspects_of(const PackageSpec& spec) {
   return aspects;
 }
 
-Terms terms_of(const Request& request, const Site& site) {
+Terms terms_of(const Request& request, const Catalog& catalog, const Site& site) {
   Terms terms;
   for (const Spec& spec : request.specs) {
     try {
-      add_terms_of(spec, terms, request, site);
+      add_terms_of(in_own_terms(spec, catalog), terms, request, site);
     } catch (const Error& error) {
       throw error.at(spec.place);
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "recipe/catalog.hpp"
 #include "site/site.hpp"
 #include "solve/formula.hpp"
 #include "solve/request.hpp"
@@ -29,8 +30,8 @@ struct Terms {
   std::map<std::string, InstalledPackage> pinned;  ///< What each `/hash` stands for, and its dependencies.
 };
 
-/// Looks hashes up, and writes GPU targets in their canonical form.
-Terms terms_of(const Request& request, const Site& site);
+/// Looks hashes up, translates Spack's names, and writes GPU targets in their canonical form.
+Terms terms_of(const Request& request, const Catalog& catalog, const Site& site);
 
 /// One spec for each thing that `spec` says of its package.
 std::vector<PackageSpec> aspects_of(const PackageSpec& spec);

@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 6> flag_names = {"cflags",   "cxxflags", 
 /// Spack's reserved variants, and what to do without them.
 constexpr auto unsupported_settings = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dev_path", "give the directory to --source"},
-    {"patches", "list patches in a recipe of your own, and name its directory with --repo"},
-    {"commit", "give the commit a version in a recipe of your own, and name its directory with --repo"},
+    {"patches", "list them as 'patches' under [packages.NAME] in the configuration"},
+    {"commit", "give the commit a version, in 'versions' under [packages.NAME] in the configuration"},
     {"namespace", "put the recipes that you want first with --repo"},
 });
 

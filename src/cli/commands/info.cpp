@@ -2,6 +2,7 @@
 #include "cli/installed.hpp"
 #include "recipe/overview.hpp"
 #include "recipe/reach.hpp"
+#include "site/policy.hpp"
 
 namespace cairn {
 namespace {
@@ -34,14 +35,15 @@ class InfoCommand : public Command {
       print_package_summaries(catalog, catalog.names(), json);
       return 0;
     }
-    const std::string name = one_spec_from(words_).root.name;
+    const std::string name = catalog.own_name(one_spec_from(words_).root.name);
     if (name.empty()) throw malformed("'{}' names no package", join(words_, " "));
     if (const Strings providers = catalog.find(name) ? Strings{} : catalog.providers(name); !providers.empty()) {
       if (!json) print(name + " is a virtual package. These provide it:\n");
       print_package_summaries(catalog, providers, json);
       return 0;
     }
-    const Recipe& recipe = catalog.at(name);
+    const LocalChanges& changes = policy_of(context.site(), name).changes;
+    const Recipe recipe = changes.empty() ? catalog.at(name) : catalog.changed(name, changes);
     json ? print_json(overview_json(recipe)) : print(overview_text(recipe));
     return 0;
   }
