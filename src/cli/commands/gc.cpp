@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "build/stage.hpp"
 #include "cli/command.hpp"
 #include "cli/removal_report.hpp"
@@ -15,22 +13,32 @@ class GcCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_flag("--stages", stages_, "Also remove the build trees that failed or interrupted builds would resume in");
-    app.add_flag("--dry-run", dry_run_, "Only show what would be removed");
+    app.add_flag("--sources", sources_, "Also remove the sources that would rebuild nothing that is installed");
+    app.add_flag("--logs", logs_, "Also remove all logs but those of installed packages");
+    app.add_flag("--dry-run", dry_run_, "Only show what would be removed, and what that would free");
   }
 
   int run(Context& context) override {
     const Store store(context.site());
-    print_removal(fs::exists(store.directory()) ? collect(store, context.site(), context.report()) : Removal{},
-                  dry_run_, context);
+    Removal garbage;
+    Sweepings sweepings;
+    if (fs::exists(store.directory())) {
+      store.open_for_writing();
+      garbage = collect(store, context, sweepings);
+      if (sources_ || logs_)
+        sweep(Housekeeper(store, dry_run_ ? garbage.packages : std::vector<Installation>(), context.report()),
+              sweepings);
+    }
+    print_removal(garbage, dry_run_, context, sweepings);
     return 0;
   }
 
  private:
-  Removal collect(const Store& store, const Site& site, const Report& report) const {
-    store.open_for_writing();
-    const Remover remover(store, report);
+  Removal collect(const Store& store, Context& context, Sweepings& sweepings) const {
+    const Remover remover(store, context.report());
     Removal garbage = remover.garbage();
-    if (stages_) append(garbage.leftovers, remover.idle_stages(stages_directory(site)));
+    if (stages_) append(garbage.leftovers, remover.idle_stages(stages_directory(context.site())));
+    sweepings.leftovers = Clutter::of(garbage.leftovers).footprint;
     if (!dry_run_) {
       remover.remove(garbage);
       remover.mend();
@@ -38,7 +46,17 @@ class GcCommand : public Command {
     return garbage;
   }
 
+  void sweep(const Housekeeper& housekeeper, Sweepings& sweepings) const {
+    if (sources_) sweepings.sources = housekeeper.unneeded_sources();
+    if (logs_) sweepings.logs = housekeeper.unneeded_logs();
+    if (dry_run_) return;
+    housekeeper.remove(sweepings.sources);
+    housekeeper.remove(sweepings.logs);
+  }
+
   bool stages_ = false;
+  bool sources_ = false;
+  bool logs_ = false;
   bool dry_run_ = false;
 };
 
