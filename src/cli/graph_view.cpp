@@ -1,6 +1,7 @@
 #include "cli/graph_view.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/embedded.hpp"
 #include "plan/description.hpp"
@@ -42,6 +43,26 @@ Json verdict_data(const ImpactItem& item) {
   return {{"verdict", name_of(item.verdict)}, {"rebuild", item.rebuild}, {"lost", item.lost}, {"evidence", evidence}};
 }
 
+/// The shortest way to each package from each root that needs it. If the root needs it to run, the way shows that.
+std::map<std::string, Json> reasons_in(const Plan& plan) {
+  Plan whole{.nodes = plan.nodes};
+  Plan lasting = whole;
+  for (Node& node : lasting.nodes)
+    std::erase_if(node.edges, [](const Edge& edge) { return edge.kind == Edge::Kind::build; });
+
+  std::map<std::string, Json> reasons;
+  for (const Node& node : plan.nodes) {
+    Json& list = reasons[node.name] = Json::array();
+    for (const std::string& root : plan.roots) {
+      whole.roots = lasting.roots = {root};
+      Chains chains = chains_to(lasting, node.name, 1);
+      if (chains.shortest.empty()) chains = chains_to(whole, node.name, 1);
+      for (const Chain& chain : chains.shortest) list.push_back(chain_json(chain));
+    }
+  }
+  return reasons;
+}
+
 std::string dot_string(const std::string& text) {
   return "\"" + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + "\"";
 }
@@ -63,14 +84,26 @@ std::string dot_statements_for(const Json& node) {
 
 }  // namespace
 
+Json chain_json(const Chain& chain) {
+  Strings packages = {chain.root};
+  Strings kinds;
+  for (const Edge& edge : chain.edges) {
+    packages.push_back(edge.name);
+    kinds.push_back(name_of(edge.kind));
+  }
+  return {{"packages", packages}, {"kinds", kinds}, {"at_run_time", chain.lasts()}};
+}
+
 Json graph_data(const Plan& plan, const Impact& impact, const Site& site) {
   const Store store(site);
+  const std::map<std::string, Json> reasons = reasons_in(plan);
   Json nodes = Json::array();
   for (const Node& node : plan.nodes) {
     Json data = node_overview(node);
     data["spec"] = spec_text_of(node);
     data["summary"] = node.instructions.summary;
     data["build_time"] = build_time_text(node, store, site);
+    data["why"] = reasons.at(node.name);
     data["edges"] = Json::array();
     for (const Edge& edge : node.edges) data["edges"].push_back({{"name", edge.name}, {"kind", name_of(edge.kind)}});
     data["proofs"] = Json::array();

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/graph_view.hpp"
 #include "cli/request.hpp"
 #include "plan/chains.hpp"
 #include "recipe/catalog.hpp"
@@ -18,16 +19,6 @@ std::string chain_text(const Plan& plan, const Chain& chain) {
     text += (marks.empty() ? " -> " : " -(" + join(marks, ", ") + ")-> ") + plan.at(edge.name).label();
   }
   return text + "\n";
-}
-
-Json chain_json(const Chain& chain) {
-  Strings packages = {chain.root};
-  Strings kinds;
-  for (const Edge& edge : chain.edges) {
-    packages.push_back(edge.name);
-    kinds.push_back(name_of(edge.kind));
-  }
-  return {{"packages", packages}, {"kinds", kinds}, {"at_run_time", chain.lasts()}};
 }
 
 Error absence_of_chains(const Plan& plan, const std::string& name, const Site& site) {
