@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
-#include "base/json.hpp"
 #include "base/threads.hpp"
+#include "plan/lock_file.hpp"
 
 namespace cairn {
 namespace {
@@ -35,6 +36,11 @@ std::optional<Event> job_news(const QueuedJob& job, const SlurmJobState& before,
     return event(Event::Kind::phase, fmt::format("running on {} in job {}", now.place, job.id));
   if (!now.active()) return event(Event::Kind::failed, fmt::format("job {} ended as {}", job.id, now.state));
   if (now.state != "PENDING") return std::nullopt;
+  if (now.is_stuck()) {
+    return event(Event::Kind::warning,
+                 fmt::format("job {} cannot start as it is {}; add --cancel, and then change -j, --memory or [slurm]",
+                             job.id, now.place));
+  }
   if (before.state == "RUNNING") {
     return event(Event::Kind::phase,
                  fmt::format("job {} stopped on {} and is queued to continue", job.id, before.place));
@@ -62,60 +68,106 @@ bool report_changes(const std::vector<QueuedJob>& jobs, const SlurmQueue& queue,
 
 }  // namespace
 
-Strings SlurmBatch::active() const {
+Strings SlurmBatch::clusters_in_use() const {
+  Strings clusters = client_.clusters(run_.sbatch().value("clusters"));
+  const Submission last = recorded_submission(run_.directory());
+  std::erase(clusters, last.cluster);
+  if (!last.jobs.empty() || clusters.empty()) clusters.insert(clusters.begin(), last.cluster);
+  return clusters;
+}
+
+Strings SlurmBatch::active_on(const std::string& cluster) const {
   Strings ids;
-  for (const auto& [id, job] : client_.jobs(run_.name())) {
+  for (const auto& [id, job] : client_.on(cluster).jobs(run_.name())) {
     if (job.active()) ids.push_back(id);
   }
   return ids;
 }
 
-std::vector<QueuedJob> SlurmBatch::submit(const std::vector<SlurmJob>& jobs, const SlurmOptions& options) const {
-  std::vector<QueuedJob> queued;
-  Strings ids;
+std::optional<Submission> SlurmBatch::unfinished() const {
+  const std::vector<QueuedJob> jobs = recorded_submission(run_.directory()).jobs;
+  if (jobs.empty()) return std::nullopt;
+  for (const std::string& cluster : clusters_in_use()) {
+    const Strings active = active_on(cluster);
+    const auto is_active = [&](const QueuedJob& job) { return std::ranges::count(active, job.id) > 0; };
+    if (std::ranges::any_of(jobs, is_active)) return Submission{cluster, jobs};
+  }
+  return std::nullopt;
+}
+
+StringMap SlurmBatch::queued_elsewhere() const {
+  // A job can wait only for those of its own cluster, and of several, sbatch has yet to choose.
+  const Strings clusters = client_.clusters(run_.sbatch().value("clusters"));
+  if (clusters.size() != 1) return {};
+  SlurmQueue queue = client_.on(clusters.front()).jobs("cairn-");
+  std::erase_if(queue, [](const auto& job) { return !job.second.active() || job.second.is_stuck(); });
+  std::set<std::string> runs;
+  for (const auto& job : queue) runs.insert(job.second.name.substr(0, run_.name().size()));
+  runs.erase(run_.name());
+
+  StringMap ids;
+  for (const std::string& name : runs) {
+    const fs::path directory = run_.directory().parent_path() / name;
+    const Submission other = recorded_submission(directory);
+    if (other.jobs.empty() || other.cluster != clusters.front()) continue;
+    const fs::path lock = directory / run_.lock_file().filename();
+    const Plan plan = parse_lock(read_file(lock), lock);
+    for (const QueuedJob& job : other.jobs) {
+      if (!queue.contains(job.id)) continue;
+      for (const std::string& package : job.packages) ids[plan.at(package).hash] = job.id;
+    }
+  }
+  return ids;
+}
+
+std::variant<Submission, FullQueue> SlurmBatch::submit(const std::vector<SlurmJob>& jobs,
+                                                       const SlurmOptions& options) const {
+  Submission queued;
+  const auto withdraw = [&] {
+    if (!queued.jobs.empty()) cancel_on(queued.cluster);
+  };
   try {
     for (const SlurmJob& job : jobs) {
-      ids.push_back(client_.submit(run_.script(job, ids, options)));
-      queued.push_back({ids.back(), job.name, {}});
-      for (const Node* package : job.packages) queued.back().packages.push_back(package->name);
+      // Given several clusters, sbatch would choose anew for each job, but `afterok` holds only within one.
+      const auto answer =
+          client_.on(queued.cluster).submit(run_.script(job, texts_of(queued.jobs, &QueuedJob::id), options));
+      if (const auto* limit = std::get_if<SubmitLimit>(&answer)) {
+        withdraw();
+        return FullQueue{std::ssize(queued.jobs), limit->reason};
+      }
+      queued.cluster = std::get<AcceptedJob>(answer).cluster;
+      queued.jobs.push_back({std::get<AcceptedJob>(answer).id, job.name, texts_of(job.packages, &Node::name)});
     }
-    record(queued);
+    record_submission(run_.directory(), queued);
   } catch (const Error&) {
-    if (!ids.empty()) cancel();
+    withdraw();
     throw;
   }
   return queued;
 }
 
-void SlurmBatch::record(const std::vector<QueuedJob>& jobs) const {
-  Json list = Json::array();
-  for (const QueuedJob& job : jobs) list.push_back({{"id", job.id}, {"name", job.name}, {"packages", job.packages}});
-  publish_file(run_.directory() / "jobs.json", json_text({{"format", 1}, {"jobs", list}}));
+bool SlurmBatch::wait_for_room(const std::stop_token& stop) const {
+  const auto count_jobs = [&] {
+    std::ptrdiff_t count = 0;
+    for (const std::string& cluster : client_.clusters(run_.sbatch().value("clusters")))
+      count += std::ranges::count_if(client_.on(cluster).jobs(""), [](const auto& job) { return job.second.active(); });
+    return count;
+  };
+  const auto before = count_jobs();
+  if (before == 0) return false;
+  for (PollingPause pause; pause.wait(stop) && count_jobs() >= before;) continue;
+  return true;
 }
 
-std::vector<QueuedJob> SlurmBatch::recorded() const {
-  const fs::path file = run_.directory() / "jobs.json";
-  const auto text = read_file_if_present(file);
-  if (!text) return {};
-  return decode_document(*text, file.string(), [](const Json& document) {
-    std::vector<QueuedJob> jobs;
-    for (const Json& job : document.at("jobs")) {
-      jobs.push_back(
-          {job.at("id").get<std::string>(), job.at("name").get<std::string>(), job.at("packages").get<Strings>()});
-    }
-    return jobs;
-  });
-}
-
-bool SlurmBatch::follow(const std::vector<QueuedJob>& jobs, const Report& report, const std::stop_token& stop) const {
+bool SlurmBatch::follow(const Submission& submission, const Report& report, const std::stop_token& stop) const {
   SlurmQueue seen;
   PollingPause pause;
   int unanswered = 0;
   do {
     try {
-      const SlurmQueue queue = client_.jobs(run_.name());
+      const SlurmQueue queue = client_.on(submission.cluster).jobs(run_.name());
       unanswered = 0;
-      if (report_changes(jobs, queue, seen, report)) pause.shorten();
+      if (report_changes(submission.jobs, queue, seen, report)) pause.shorten();
       if (std::ranges::none_of(queue, [](const auto& job) { return job.second.active(); })) return true;
     } catch (const Error& error) {
       if (++unanswered == 1) report({Event::Kind::warning, "", std::string(error.what()) + "\nasking again"});
@@ -127,11 +179,17 @@ bool SlurmBatch::follow(const std::vector<QueuedJob>& jobs, const Report& report
 }
 
 size_t SlurmBatch::cancel() const {
-  Strings ids = active();
+  size_t count = 0;
+  for (const std::string& cluster : clusters_in_use()) count += cancel_on(cluster);
+  return count;
+}
+
+size_t SlurmBatch::cancel_on(const std::string& cluster) const {
+  Strings ids = active_on(cluster);
   const size_t count = ids.size();
   // A job that requeues itself as it is cancelled is still there in the next round.
-  for (PollingPause pause; !ids.empty(); ids = active()) {
-    client_.cancel(ids);
+  for (PollingPause pause; !ids.empty(); ids = active_on(cluster)) {
+    client_.on(cluster).cancel(ids);
     pause.wait();
   }
   return count;

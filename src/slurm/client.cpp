@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <regex>
 
 #include <unistd.h>
@@ -17,34 +16,75 @@ bool SlurmJobState::active() const {
   return std::ranges::find(ends, state) == ends.end();
 }
 
-SlurmClient::SlurmClient(Environment environment) : environment_(std::move(environment)) {
-  // Users set these to filter and to lay out what they see, which would hide jobs and nodes from us.
-  std::erase_if(environment_, [](const auto& variable) {
-    return any_glob_matches({"SQUEUE_*", "SINFO_*", "SCANCEL_*"}, variable.first);
-  });
+bool SlurmJobState::is_stuck() const {
+  return state == "PENDING" &&
+         any_glob_matches({"(BadConstraints)", "(PartitionConfig)", "(Partition*Limit)", "(MaxMemPerLimit)",
+                           "(*Max*PerJob*)", "(*Max*PerNode*)", "(QOSMin*)", "(*NotAllowed)"},
+                          place);
+}
+
+SlurmClient SlurmClient::on(const std::string& cluster) const {
+  SlurmClient client = *this;
+  client.cluster_ = cluster;
+  return client;
+}
+
+Strings SlurmClient::clusters(const std::string& list) const {
+  if (list.empty()) return {""};
+  if (list != "all") return split(list, ",");
+  return texts_of(accounting({"clusters"}, {"Cluster"}), [](const SlurmRecord& row) { return row.at("Cluster"); });
 }
 
 std::string SlurmClient::ask(Strings command) const {
   if (!find_program(command.front(), value_of(environment_, "PATH"))) {
     throw failure("{} is not on PATH", command.front()).with_hint("run this on a login node of a Slurm cluster");
   }
+  if (!cluster_.empty()) command.insert(command.begin() + 1, "--clusters=" + cluster_);
   return output_of({.argv = std::move(command), .environment = environment_});
 }
 
-std::optional<SlurmLimits> SlurmClient::limits(const std::string& partition) const {
-  if (!find_program("sinfo", value_of(environment_, "PATH"))) return std::nullopt;
-  const Outcome outcome = run({{"sinfo", "--all", "--noheader", "--exact", "--format=%P|%c|%m|%l"}, environment_});
-  return outcome.ok() ? std::optional(parse_slurm_limits(outcome.output, partition)) : std::nullopt;
+SlurmRecord SlurmClient::config() const {
+  SlurmRecord config;
+  for (const std::string& line : lines_of(ask({"scontrol", "show", "config"}))) {
+    const size_t equals = line.find(" = ");
+    if (equals != std::string::npos) config.emplace(trim(line.substr(0, equals)), trim(line.substr(equals + 3)));
+  }
+  return config;
 }
 
-std::string SlurmClient::submit(const std::string& script) const {
+SlurmRecords SlurmClient::show(const std::string& entities) const {
+  return parse_slurm_records(ask({"scontrol", "--all", "--oneliner", "show", entities}));
+}
+
+SlurmRecords SlurmClient::accounting(const Strings& query, const Strings& columns) const {
+  Strings command = followed_by({"sacctmgr", "--noheader", "--parsable", "show"}, query);
+  command.push_back("format=" + join(columns, ","));
+  SlurmRecords rows;
+  // One database serves all clusters. It ends each field with a bar, which tells rows from messages.
+  for (const std::string& line : lines_of(on("").ask(command))) {
+    const Strings fields = lines_of(replace_all(line, "|", "\n"));
+    if (static_cast<size_t>(std::ranges::count(line, '|')) != columns.size()) continue;
+    SlurmRecord& row = rows.emplace_back();
+    for (size_t index = 0; index < columns.size(); ++index) row[columns[index]] = fields.at(index);
+  }
+  return rows;
+}
+
+std::variant<AcceptedJob, SubmitLimit> SlurmClient::submit(const std::string& script) const {
   // A cache's URL may hold a password, so the script stays private; Slurm keeps its own copy.
   const TemporaryDirectory directory;
   write_file(directory.path() / "job.sh", script);
-  const std::string answer = ask({"sbatch", "--parsable", directory.path() / "job.sh"});
+  std::string answer;
+  try {
+    answer = ask({"sbatch", "--parsable", directory.path() / "job.sh"});
+  } catch (const Error& error) {
+    std::cmatch reason;
+    if (!std::regex_search(error.what(), reason, std::regex(R"(\w*(Max|Grp)Submit\w*)"))) throw;
+    return SubmitLimit{reason.str()};
+  }
   for (const std::string& line : lines_of(answer)) {
     std::smatch parts;
-    if (std::regex_match(line, parts, std::regex(R"((\d+)(;.*)?)"))) return parts[1];
+    if (std::regex_match(line, parts, std::regex(R"((\d+)(?:;(.*))?)"))) return AcceptedJob{parts[1], parts[2]};
   }
   throw failure("sbatch gave no job ID: {}", trim(answer));
 }
@@ -56,7 +96,7 @@ SlurmQueue SlurmClient::jobs(const std::string& prefix) const {
        lines_of(ask({"squeue", "--all", "--noheader", user, "--states=all", "--format=%i|%j|%T|%R"}))) {
     const Strings fields = split(line, "|");
     if (fields.size() >= 3 && fields[1].starts_with(prefix))
-      queue[fields[0]] = {fields[2], fields.size() > 3 ? fields[3] : ""};
+      queue[fields[0]] = {fields[2], fields.size() > 3 ? fields[3] : "", fields[1]};
   }
   return queue;
 }
@@ -78,26 +118,18 @@ std::vector<SlurmNode> SlurmClient::allocation() const {
   return nodes;
 }
 
-SlurmLimits parse_slurm_limits(const std::string& listing, const std::string& partition) {
-  const Strings wanted = split(partition, ",");
-  const std::regex row(R"(([^|*]+)(\*?)\|(\d{1,9})\+?\|(\d{1,12})\+?\|(.+))");
-  SlurmLimits limits{INT_MAX};
+SlurmRecords parse_slurm_records(const std::string& listing) {
+  SlurmRecords records;
   for (const std::string& line : lines_of(listing)) {
-    std::smatch parts;
-    if (!std::regex_match(line, parts, row)) continue;
-    if (wanted.empty() ? parts[2] != "*" : std::ranges::find(wanted, parts[1].str()) == wanted.end()) continue;
-    // The node with the most memory has at least the fewest cores, so some node offers both.
-    limits.cores = std::min(limits.cores, std::max(1, std::stoi(parts[3])));
-    // Slurm says 1 MB where the administrator gave no figure.
-    const Bytes megabytes = std::stoull(parts[4]);
-    if (megabytes > 1) limits.memory = std::max(limits.memory, megabytes * mebibyte);
-    if (const auto minutes = parse_slurm_minutes(parts[5].str())) {
-      limits.minutes = std::min(*minutes, limits.minutes.value_or(INT_MAX));
+    SlurmRecord record;
+    for (const std::string& word : split(line, " ")) {
+      const size_t equals = word.find('=');
+      // Free text, such as a node's Reason, comes last and must not replace a field.
+      if (equals != std::string::npos) record.emplace(word.substr(0, equals), word.substr(equals + 1));
     }
+    if (!record.empty()) records.push_back(std::move(record));
   }
-  if (limits.cores != INT_MAX) return limits;
-  throw(wanted.empty() ? failure("Slurm has no default partition") : failure("Slurm has no partition '{}'", partition))
-      .with_hint("set slurm.partition in the configuration to one that sinfo lists");
+  return records;
 }
 
 std::vector<int> parse_slurm_cores(const std::string& list) {

@@ -1,21 +1,23 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/process.hpp"
-#include "slurm/jobs.hpp"
 
 namespace cairn {
 
 struct SlurmJobState {
   std::string state;  ///< As squeue words it, such as PENDING.
   std::string place;  ///< Its node, or in brackets why it waits or how it ended.
+  std::string name;
 
   /// Whether it still waits, runs or is being cleaned up.
   bool active() const;
+  /// Whether it waits for a reason that no other job's end will cure.
+  bool is_stuck() const;
 };
 
 /// By job ID.
@@ -26,15 +28,38 @@ struct SlurmNode {
   int cores = 1;
 };
 
-/// Slurm's own commands, run in the user's environment.
+/// The fields of a node, a partition, a QOS or the like, under Slurm's names.
+using SlurmRecord = std::map<std::string, std::string>;
+using SlurmRecords = std::vector<SlurmRecord>;
+
+struct AcceptedJob {
+  std::string id;
+  std::string cluster;  ///< Empty for the local one. An ID means something only there.
+};
+
+/// sbatch's refusal of a job because the user or the account has too many.
+struct SubmitLimit {
+  std::string reason;  ///< Such as QOSMaxSubmitJobPerUserLimit.
+};
+
+/// Slurm's own commands, for one cluster.
 class SlurmClient {
  public:
-  explicit SlurmClient(Environment environment);
+  explicit SlurmClient(Environment environment) : environment_(std::move(environment)) {}
 
-  /// What a job can get on some node of `partition`, or of the default partition. Nothing if no Slurm answers.
-  std::optional<SlurmLimits> limits(const std::string& partition) const;
-  /// Returns the job's ID.
-  std::string submit(const std::string& script) const;
+  /// A client for that cluster; the empty name is the local one's.
+  SlurmClient on(const std::string& cluster) const;
+  /// The names in a value of --clusters.
+  Strings clusters(const std::string& list) const;
+
+  SlurmRecord config() const;
+  /// `nodes` or `partitions`.
+  SlurmRecords show(const std::string& entities) const;
+  /// The rows of `sacctmgr show QUERY...`.
+  SlurmRecords accounting(const Strings& query, const Strings& columns) const;
+
+  /// Throws any other refusal.
+  std::variant<AcceptedJob, SubmitLimit> submit(const std::string& script) const;
   /// The user's jobs whose names start with `prefix`. Slurm remembers a finished one for some minutes.
   SlurmQueue jobs(const std::string& prefix) const;
   void cancel(const Strings& ids) const;
@@ -46,10 +71,11 @@ class SlurmClient {
   std::string ask(Strings command) const;
 
   Environment environment_;
+  std::string cluster_;
 };
 
-/// Reads lines of `sinfo --format '%P|%c|%m|%l'`.
-SlurmLimits parse_slurm_limits(const std::string& listing, const std::string& partition);
+/// Reads the lines of `scontrol --oneliner show`. A value with blanks is cut at the first.
+SlurmRecords parse_slurm_records(const std::string& listing);
 
 /// Expands a list such as `72(x2),36` to one count for each node.
 std::vector<int> parse_slurm_cores(const std::string& list);

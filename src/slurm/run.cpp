@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plan/lock_file.hpp"
+#include "schedule/ready_queue.hpp"
 #include "source/url.hpp"
 #include "store/store.hpp"
 
@@ -68,7 +69,11 @@ std::string last_lines(const std::string& text, size_t count) {
 }  // namespace
 
 SlurmRun::SlurmRun(const Plan& plan, const Site& site)
-    : plan_(plan), site_(site), name_(install_name(plan, site)), directory_(site.root / "logs" / "slurm" / name_) {}
+    : plan_(plan),
+      site_(site),
+      name_(install_name(plan, site)),
+      directory_(site.root / "logs" / "slurm" / name_),
+      sbatch_(site.slurm, site.host.environment) {}
 
 void SlurmRun::prepare() const {
   const Store store(site_);
@@ -85,10 +90,11 @@ Strings SlurmRun::worker_command(const SlurmJob& job, const SlurmOptions& option
   const auto add = [&](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };
-  Strings names = texts_of(job.packages, &Node::name);
-  if (!names.empty()) add("--only", join(names, ","));
+  if (!job.publishes) add("--only", join(texts_of(job.packages, &Node::name), ","));
+  if (job.publishes && !job.packages.empty()) command.emplace_back("--keep-going");
   add("--jobs", std::to_string(job.cores));
   if (job.memory > 0) add("--memory", fmt::format("{}M", job.memory / mebibyte));
+  if (job.memory == 0 && !options.site.memory.empty()) add("--memory", options.site.memory);
   if (!options.site.stage.empty()) add("--stage", site_.stage);
   for (const fs::path& config : options.site.configs) add("--config", fs::absolute(config));
   for (const std::string& cache : options.site.caches) add("--cache", absolute_location(cache));
@@ -115,20 +121,18 @@ Strings SlurmRun::directives(const SlurmJob& job, const Strings& ids) const {
     if (!value.empty()) lines.push_back(option + value);
   };
   if (job.memory > 0) add("--mem=", fmt::format("{}M", job.memory / mebibyte));
-  add("--partition=", site_.slurm.partition);
-  add("--account=", site_.slurm.account);
-  add("--constraint=", site_.slurm.constraint);
-  Strings awaited;
+  Strings awaited = job.after_ids;
   for (const size_t earlier : job.after) awaited.push_back(ids.at(earlier));
   add("--dependency=afterok:", join(awaited, ":"));
   if (!awaited.empty()) lines.emplace_back("--kill-on-invalid-dep=yes");
-  append(lines, site_.slurm.options);
+  append(lines, sbatch_.directives());
   return lines;
 }
 
 std::string SlurmRun::script(const SlurmJob& job, const Strings& ids, const SlurmOptions& options) const {
   std::string text = "#!/bin/sh\n";
   for (const std::string& directive : directives(job, ids)) text += "#SBATCH " + sbatch_quote(directive) + "\n";
+  for (const std::string& note : sbatch_.notes()) text += "# " + join(lines_of(note), " ") + "\n";
   return text + fmt::format(job_body, fmt::arg("restarts", job.restarts),
                             fmt::arg("command", shell_line(worker_command(job, options))));
 }
@@ -139,12 +143,13 @@ void SlurmRun::expect_installed(const std::map<std::string, std::string>& job_of
   Strings failed;
   Strings skipped;
   std::set<fs::path> outputs;
-  for (const Node& node : plan_.nodes) {
-    const bool blocked = std::ranges::any_of(node.edges, [&](const Edge& edge) { return missing.contains(edge.name); });
-    if (!job_of.contains(node.name) || store.is_installed(node)) continue;
-    missing.insert(node.name);
-    (blocked ? skipped : failed).push_back(node.label());
-    if (!blocked) outputs.insert(output_of_job(job_of.at(node.name)));
+  for (const Node* node : pending_nodes(plan_)) {
+    if (store.is_installed(*node)) continue;
+    const bool blocked =
+        std::ranges::any_of(node->edges, [&](const Edge& edge) { return missing.contains(edge.name); });
+    missing.insert(node->name);
+    (blocked ? skipped : failed).push_back(node->label());
+    if (!blocked && job_of.contains(node->name)) outputs.insert(output_of_job(job_of.at(node->name)));
   }
   if (missing.empty()) return;
 

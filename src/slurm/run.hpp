@@ -5,6 +5,7 @@
 
 #include "slurm/executor.hpp"
 #include "slurm/jobs.hpp"
+#include "slurm/sbatch_options.hpp"
 
 namespace cairn {
 
@@ -16,6 +17,7 @@ class SlurmRun {
 
   /// `cairn-` and eight digits. Every job's name starts with it.
   const std::string& name() const { return name_; }
+  const SbatchOptions& sbatch() const { return sbatch_; }
   const fs::path& directory() const { return directory_; }
   fs::path lock_file() const { return directory_ / "plan.lock"; }
   fs::path output_of_job(const std::string& job) const { return directory_ / (job + ".out"); }
@@ -37,6 +39,7 @@ class SlurmRun {
   const Site& site_;
   std::string name_;
   fs::path directory_;
+  SbatchOptions sbatch_;
 };
 
 }  // namespace cairn

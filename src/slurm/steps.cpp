@@ -36,7 +36,7 @@ class StepQueue {
   std::optional<size_t> ready() const {
     const auto succeeded = [&](size_t job) { return states_[job] == State::succeeded; };
     for (size_t job = 0; job < jobs_.size(); ++job) {
-      if (states_[job] != State::waiting || jobs_[job].packages.empty()) continue;
+      if (states_[job] != State::waiting || jobs_[job].publishes) continue;
       if (std::ranges::all_of(jobs_[job].after, succeeded)) return job;
     }
     return std::nullopt;
@@ -51,7 +51,7 @@ class StepQueue {
 Strings step_command(const SlurmRun& slurm_run, SlurmJob job, const SlurmNode& node, const SlurmOptions& options) {
   // The step has the node to itself, and finds the allocation's memory by looking.
   job.cores = options.site.jobs > 0 ? std::min(options.site.jobs, node.cores) : node.cores;
-  job.memory = options.site.memory.empty() ? 0 : parse_size(options.site.memory);
+  job.memory = 0;
   Strings command = {"srun",
                      "--nodes=1",
                      "--ntasks=1",

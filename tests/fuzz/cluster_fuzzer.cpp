@@ -5,6 +5,8 @@
 #include "cache/entry.hpp"
 #include "cache/relocation.hpp"
 #include "slurm/client.hpp"
+#include "slurm/constraint.hpp"
+#include "slurm/limits.hpp"
 
 // Any bytes are a cache entry, a piece of Slurm's output or an Error, and an entry that is read can be written again.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
@@ -24,7 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
     if (entry_text(parse_entry(written, "entry").entry, std::nullopt) != written) std::abort();
   });
   attempt([&] { parse_slurm_minutes(text); });
-  attempt([&] { parse_slurm_limits(text, ""); });
+  attempt([&] { parse_slurm_records(text); });
+  attempt([&] { meets_constraint({"a"}, text); });
   attempt([&] { parse_slurm_cores(text.substr(0, 64)); });
   return 0;
 }

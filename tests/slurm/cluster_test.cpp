@@ -43,6 +43,21 @@ class OnSlurm : public testing::Test {
     package("top", R"("left", "right")");
   }
 
+  /// A real limit needs an accounting database. This refuses in the same words, and passes all else to sbatch.
+  void limit_submissions(int most) {
+    work.write("bin/sbatch",
+               fmt::format(R"sh(#!/bin/sh
+[ "$(squeue --noheader | wc -l)" -lt {} ] && PATH=${{PATH#*:}} exec sbatch "$@"
+echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit'
+touch {}
+exit 1
+)sh",
+                           most, work.path("refused").string()),
+               0755);
+    const std::string first = work.path("bin").string() + ":";
+    if (!work.environment["PATH"].starts_with(first)) work.environment["PATH"].insert(0, first);
+  }
+
   Result on_login_node(Strings command) const {
     command.insert(command.begin(), {cluster, "run", work.path("slurm")});
     return work.run(command);
@@ -193,24 +208,73 @@ TEST_F(OnSlurm, AJobOutlivesItsNode) {
   EXPECT_EQ(installed(), "long top");
 }
 
-TEST(SlurmDryRun, PrintsScriptsAndWritesNothing) {
-  Workspace work;
-  for (const std::string name : {"low", "high"}) {
-    work.package(name, (name == "high" ? "depends = [\"low\"]\n" : "") + std::string(built_by_make),
-                 {{"Makefile", ""}});
-  }
-  // Stands in for a cluster, so that the figures do not depend on whether this host is part of one.
-  work.write("bin/sinfo", "#!/bin/sh\necho 'batch*|8|64000|20:00'\n", 0755);
-  work.environment["PATH"] = work.path("bin").string() + ":" + work.environment["PATH"];
-  const Result result = work.cairn({"install", "high", "--slurm", "--dry-run"});
-  EXPECT_EQ(occurrences(result.out, "#!/bin/sh\n"), 3U) << result.err;
-  EXPECT_THAT(result.out, HasSubstr("#SBATCH --cpus-per-task=8\n#SBATCH --time=16\n"));
-  EXPECT_THAT(result.out, HasSubstr("#SBATCH --dependency=afterok:<low>\n"));
-  EXPECT_THAT(result.out, HasSubstr("plan.lock --only high --jobs 8 --memory 12032M"));
-  EXPECT_FALSE(fs::exists(work.path("root/store")));
+TEST_F(OnSlurm, JobsFitTheNodesAndLimitsOfTheirPartition) {
+  package("app");
+  const auto request = [&](const std::string& slurm) {
+    configure(slurm + "\noptions = ['--hold']\n");
+    const Result result = cairn({"install", "app", "--slurm", "--detach"});
+    const std::string queue = on_login_node({"squeue", "-h", "-S", "i", "-o", "%C %m"}).out;
+    cairn({"install", "app", "--slurm", "--cancel"});
+    return result.status == 0 ? queue : result.err;
+  };
+  EXPECT_EQ(request("partition = 'mixed'"), "1 3072M\n1 512M\n");
+  EXPECT_EQ(request("partition = 'mixed'\nconstraint = 'large'"), "6 9472M\n1 512M\n");
+  EXPECT_EQ(request("partition = 'lean'"), "6 6000M\n1 512M\n");
+  EXPECT_EQ(request("partition = 'whole'"), "6 15000M\n");
+}
 
-  work.write("bin/sinfo", "#!/bin/sh\necho 'Unable to contact slurm controller'\nexit 1\n", 0755);
-  EXPECT_THAT(work.cairn({"install", "high", "--slurm", "--dry-run", "-j3"}).out, HasSubstr("--cpus-per-task=3\n"));
+TEST_F(OnSlurm, VariablesDoNotOverrideTheScripts) {
+  diamond();
+  configure("partition = 'build'\n");
+  work.environment.insert({{"SBATCH_PARTITION", "batch"},
+                           {"SBATCH_ACCOUNT", "ours"},
+                           {"SBATCH_JOB_NAME", "mine"},
+                           {"SBATCH_MEM_PER_CPU", "10"},
+                           {"SBATCH_ARRAY_INX", "1-3"},
+                           {"SBATCH_WCKEY", "key"}});
+  const Result result = cairn({"install", "left", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err,
+              HasSubstr("ignoring SBATCH_PARTITION, SBATCH_ARRAY_INX, SBATCH_JOB_NAME, SBATCH_MEM_PER_CPU:"));
+  EXPECT_THAT(result.err, HasSubstr("sbatch also applies SBATCH_WCKEY"));
+  EXPECT_EQ(on_login_node({"squeue", "-h", "-t", "all", "-S", "i", "-o", "%i %P %a"}).out,
+            "1 build ours\n2 build ours\n");
+}
+
+TEST_F(OnSlurm, WorkIsPackedIntoTheRoomThatTheQueueHas) {
+  diamond();
+  limit_submissions(2);
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, HasSubstr("Slurm took only 2 of the jobs (QOSMaxSubmitJobPerUserLimit)"));
+  EXPECT_EQ(installed(), "left right top");
+  EXPECT_THAT(job_output("top"), HasSubstr("module load top"));
+}
+
+TEST_F(OnSlurm, AFullQueueIsWaitedFor) {
+  package("app");
+  limit_submissions(0);
+  EXPECT_THAT(cairn({"install", "app", "--slurm"}).err, HasSubstr("error: Slurm takes no job from you"));
+  limit_submissions(1);
+  const fs::path refused = work.path("refused");
+  fs::remove(refused);
+  on_login_node({"sbatch", "--wrap", "until test -e " + refused.string() + "; do sleep 0.2; done; sleep 2"});
+  const Result result = cairn({"install", "app", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, HasSubstr("waiting for one of yours to end"));
+  EXPECT_EQ(installed(), "app");
+}
+
+TEST_F(OnSlurm, APackageThatIsQueuedAlreadyGetsNoSecondJob) {
+  diamond();
+  work.write("left.hold", "");
+  ASSERT_EQ(cairn({"install", "left", "--slurm", "--detach"}).status, 0);
+  ASSERT_EQ(cairn({"install", "top", "--slurm", "--detach"}).status, 0);
+  EXPECT_EQ(occurrences(on_login_node({"squeue", "-h", "-o", "%j"}).out, "-left\n"), 1U);
+  fs::remove(work.path("left.hold"));
+  const Result result = cairn({"install", "top", "--slurm"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(installed(), "left right top");
 }
 
 }  // namespace

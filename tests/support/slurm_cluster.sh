@@ -1,5 +1,6 @@
 #!/bin/sh
 # A Slurm cluster of two nodes, n1 and n2, in namespaces of its own: it needs no root and reaches no network.
+# A larger node, n3, is configured but never started; it serves to see what Slurm accepts.
 #   slurm_cluster.sh check           succeeds if this machine can host one
 #   slurm_cluster.sh start DIR       returns once both nodes are idle
 #   slurm_cluster.sh run DIR CMD...  runs a command as on its login node
@@ -44,8 +45,12 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 NodeName=DEFAULT CPUs=1 RealMemory=4000 Features=loopback
 NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001
 NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002
+NodeName=n3 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17003 CPUs=8 RealMemory=16000 Features=large CoreSpecCount=2 MemSpecLimit=1000
 PartitionName=batch Nodes=n[1-2] Default=YES
 PartitionName=build Nodes=n[1-2] MaxTime=30
+PartitionName=mixed Nodes=n[1-3]
+PartitionName=lean Nodes=n3 MaxMemPerCPU=1000
+PartitionName=whole Nodes=n3 OverSubscribe=EXCLUSIVE
 END
 }
 
