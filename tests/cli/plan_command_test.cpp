@@ -172,12 +172,14 @@ TEST_F(PlanCommandLine, ThePageShowsTheSelectedPackageInABrowser) {
   const Result result =
       workspace.run({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND",
                      "--user-data-dir=" + workspace.path("profile").string(), "--dump-dom",
-                     "file://" + workspace.path("plan.html").string() + "#net"});
+                     "file://" + workspace.path("plan.html").string() + "#net&find=app&hide=installed"});
   ASSERT_EQ(result.status, 0) << result.err;
   const std::string page = result.out.substr(0, result.out.find("<script"));
-  for (const char* part : {"<title>app@1.0</title>", "<a href=\"#app\" class=\"breaks\">", "<h2>net@1.0</h2>",
-                           "<dt>variants</dt><dd>+fast</dd>", " of CPU, measured</dd>",
-                           "<li>&lt;/script&gt;&lt;img src=x", "<code>share/net exists</code>"}) {
+  for (const char* part :
+       {"<title>app@1.0</title>", "<a href=\"#app&amp;find=app&amp;hide=installed\" class=\"breaks near why\"",
+        "<h2>net@1.0</h2>", "<dt>variants</dt><dd>+fast</dd>", " of CPU, measured</dd>",
+        "<li>&lt;/script&gt;&lt;img src=x", "<code>share/net exists</code>",
+        "1 of 2 packages. 1 found: ", "<h3>Why it is here</h3>"}) {
     EXPECT_TRUE(contains(page, part)) << part << " is not in\n" << page.substr(page.find("<body"));
   }
 }
