@@ -37,6 +37,18 @@ Strings items_only_in(const Json& list, const Json& other) {
   return items;
 }
 
+/// `what` is a `patch`, an `argument` or a `version`.
+bool is_local_change(const Node& node, const std::string& what, const std::string& item) {
+  const std::string name = what == "patch" ? fs::path(item).filename().string() : item;
+  return std::ranges::count(node.instructions.local, what + " " + name) > 0;
+}
+
+/// `patch added: fix.patch`, with `local` in front if the site's configuration brought it.
+std::string item_news(const Node& node, const std::string& what, const std::string& verb, const std::string& item) {
+  if (!is_local_change(node, what, item)) return fmt::format("{} {}: {}", what, verb, item);
+  return fmt::format("local {} {}: {}", what, verb, what == "patch" ? fs::path(item).filename().string() : item);
+}
+
 /// Words the facts in which two records differ.
 class CauseFinder {
  public:
@@ -79,15 +91,18 @@ class CauseFinder {
   void add_changed_list(Kind kind, const std::string& what, const std::string& key) {
     const Strings added = items_only_in(new_facts_[key], old_facts_[key]);
     const Strings removed = items_only_in(old_facts_[key], new_facts_[key]);
-    for (const std::string& item : added) add(kind, fmt::format("{} added: {}", what, item));
-    for (const std::string& item : removed) add(kind, fmt::format("{} removed: {}", what, item));
+    for (const std::string& item : added) add(kind, item_news(new_, what, "added", item));
+    for (const std::string& item : removed) add(kind, item_news(old_, what, "removed", item));
     if (added.empty() && removed.empty()) add(kind, what + " order changed");
   }
 
   /// What externals have too. False for any other fact.
   bool compare_choice(const std::string& key) {
     if (key == "package") {
-      add_change(Kind::version, "version", old_.version.str(), new_.version.str());
+      const auto version = [](const Node& node) {
+        return node.version.str() + (is_local_change(node, "version", node.version.str()) ? " (local)" : "");
+      };
+      add_change(Kind::version, "version", version(old_), version(new_));
     } else if (key == "external") {
       const auto origin = [](const Node& node) {
         return node.action == Action::external ? "external at " + node.external_prefix.string() : "built by cairn";
@@ -157,7 +172,7 @@ class CauseFinder {
   void compare_file(const std::string& name, const std::string& key) {
     if (old_facts_[key].is_null() || new_facts_[key].is_null()) return;
     const bool is_patch = std::ranges::count(new_.instructions.build.patches, name) > 0;
-    add(is_patch ? Kind::patch : Kind::recipe, (is_patch ? "patch edited: " : "file edited: ") + name);
+    add(is_patch ? Kind::patch : Kind::recipe, item_news(new_, is_patch ? "patch" : "file", "edited", name));
   }
 
   void compare_dependency(const std::string& name, const Json& before, const Json& after) {

@@ -92,6 +92,19 @@ TEST_F(Diff, NamesEditsToARecipe) {
                                        "proofs: proofs changed"));
 }
 
+TEST_F(Diff, NamesTheSitesOwnChanges) {
+  write("fix.patch", "one");
+  write("site.toml", fmt::format("[packages.base]\npatches = ['fix.patch']\nargs = ['A=1']\n"
+                                 "versions = [{{ version = '2', url = 'base-2.tar', sha256 = '{:a<64}' }}]\n",
+                                 ""));
+  EXPECT_THAT(causes_in("top ^base@2", {"--config", "site.toml"}),
+              ElementsAre("version: version 1 -> 2 (local)", "patch: local patch added: fix.patch",
+                          "args: local argument added: A=1", "source: source changed"));
+  fs::rename(path("new.lock"), path("old.lock"));
+  write("fix.patch", "two");
+  EXPECT_THAT(causes_in("top ^base@2", {"--config", "site.toml"}), ElementsAre("patch: local patch edited: fix.patch"));
+}
+
 TEST_F(Diff, ShowsWhatChangesWithoutARebuild) {
   EXPECT_EQ(diff_to("top"), "no differences\n\nnothing to build");
   base("module.set.MODE = 'fast'");
