@@ -56,12 +56,16 @@ SbatchOptions::SbatchOptions(const SlurmSettings& settings, Environment environm
   add("account", settings.account);
   add("constraint", settings.constraint);
   read_options(settings.options);
+  read_variables();
+}
+
+const Strings& SbatchOptions::directives() const {
   for (const char* name : {"array", "dependency", "job-name"}) {
     if (!has(name)) continue;
     throw malformed("slurm.options cannot set --{}, since cairn orders and finds its jobs itself", name)
         .with_hint("remove it from the configuration; --comment labels jobs, and --begin delays them");
   }
-  read_variables();
+  return directives_;
 }
 
 void SbatchOptions::add(const std::string& name, const std::string& value) {

@@ -11,15 +11,14 @@ namespace cairn {
 /// script, so those that say where to run become lines of it, and those that contradict it are withheld.
 class SbatchOptions {
  public:
-  /// Refuses options with which the jobs could not be ordered or found again.
   SbatchOptions(const SlurmSettings& settings, Environment environment);
 
   /// By long name, such as `qos`.
   bool has(const std::string& name) const { return values_.contains(name); }
   std::string value(const std::string& name) const { return value_of(values_, name); }
 
-  /// They follow cairn's own in a script, and so win.
-  const Strings& directives() const { return directives_; }
+  /// They follow cairn's own in a script, and so win. Refuses those with which jobs could not be ordered or found.
+  const Strings& directives() const;
   /// For Slurm's commands.
   const Environment& environment() const { return environment_; }
   /// What became of the variables that the script does not show.

@@ -94,7 +94,15 @@ TEST_F(SlurmRequests, FollowTheOtherOptions) {
   EXPECT_THAT(install("options = ['-c3', '--mem-per-cpu=2G']").out,
               AllOf(HasSubstr("--only low --jobs 3 --stage"), Not(HasSubstr("--mem="))));
   EXPECT_THAT(install("options = ['--mem=0']", {"--dry-run", "--memory=5G"}).out, HasSubstr("--memory 5G"));
-  EXPECT_THAT(request("options = ['-J', 'mine']"), HasSubstr("error: slurm.options cannot set --job-name"));
+}
+
+TEST_F(SlurmRequests, AnOptionThatWouldLoseTheJobsStopsOnlyASubmission) {
+  install("", {"--detach"});
+  const std::string renamed = "options = ['-J', 'mine']";
+  EXPECT_THAT(install(renamed, {"--detach"}).err, HasSubstr("attached to the jobs"));
+  EXPECT_EQ(install(renamed, {"--cancel"}).out, "cancelled 3 jobs\n");
+  EXPECT_THAT(install(renamed, {"--detach"}).err, HasSubstr("error: slurm.options cannot set --job-name"));
+  EXPECT_EQ(read_file(path("queue")), "");
 }
 
 TEST_F(SlurmRequests, TheClustersMemoryLimitHoldsUnlessThePartitionHasItsOwn) {
