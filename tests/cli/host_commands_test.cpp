@@ -73,7 +73,8 @@ TEST(GcCommand, RemovesBuildTreesOnlyWhenAsked) {
   ASSERT_EQ(trees.size(), 1);
 
   EXPECT_EQ(workspace.cairn({"gc"}).out, "nothing to remove\n");
-  EXPECT_EQ(workspace.cairn({"gc", "--stages", "--dry-run"}).out, "would remove leftover " + trees[0].string() + "\n");
+  EXPECT_THAT(lines_of(workspace.cairn({"gc", "--stages", "--dry-run"}).out),
+              testing::ElementsAre("would remove leftover " + trees[0].string(), testing::StartsWith("would free ")));
   EXPECT_TRUE(fs::exists(trees[0]));
   EXPECT_EQ(workspace.cairn({"gc", "--stages"}).status, 0);
   EXPECT_FALSE(fs::exists(trees[0]));

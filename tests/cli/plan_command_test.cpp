@@ -170,7 +170,8 @@ TEST_F(PlanCommandLine, ThePageShowsTheSelectedPackageInABrowser) {
   cairn_says(workspace, {"graph", "app", "target=x86_64:", "--change", "net~fast", "--to", "plan.html"});
   // Chromium's own sandbox needs privileges that containers and root lack. The page is ours, and no host resolves.
   const Result result =
-      workspace.run({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND",
+      workspace.run({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+                     "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
                      "--user-data-dir=" + workspace.path("profile").string(), "--dump-dom",
                      "file://" + workspace.path("plan.html").string() + "#net&find=app&hide=installed"});
   ASSERT_EQ(result.status, 0) << result.err;
@@ -179,7 +180,7 @@ TEST_F(PlanCommandLine, ThePageShowsTheSelectedPackageInABrowser) {
        {"<title>app@1.0</title>", "<a href=\"#app&amp;find=app&amp;hide=installed\" class=\"breaks near why\"",
         "<h2>net@1.0</h2>", "<dt>variants</dt><dd>+fast</dd>", " of CPU, measured</dd>",
         "<li>&lt;/script&gt;&lt;img src=x", "<code>share/net exists</code>",
-        "1 of 2 packages. 1 found: ", "<h3>Why it is here</h3>"}) {
+        "2 of 4 packages. 1 found: ", "<h3>Why it is here</h3>"}) {
     EXPECT_TRUE(contains(page, part)) << part << " is not in\n" << page.substr(page.find("<body"));
   }
 }

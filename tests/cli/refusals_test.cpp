@@ -49,6 +49,9 @@ TEST_F(Refusals, OfCommandLines) {
 }
 
 TEST_F(Refusals, OfConfiguration) {
+  // The host's own would ask the host's cluster, or search the network for one.
+  write("bin/scontrol", "#!/bin/sh\nexit 1\n", 0755);
+  environment["PATH"].insert(0, path("bin").string() + ":");
   for (const auto& [text, message] :
        Cases{{"format = 0", "there is no format 0"},
              {"mode = '0555'", "with every right for the owner"},

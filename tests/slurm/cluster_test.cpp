@@ -217,7 +217,7 @@ TEST_F(OnSlurm, JobsFitTheNodesAndLimitsOfTheirPartition) {
     cairn({"install", "app", "--slurm", "--cancel"});
     return result.status == 0 ? queue : result.err;
   };
-  EXPECT_EQ(request("partition = 'mixed'"), "1 3072M\n1 512M\n");
+  EXPECT_EQ(request("partition = 'mixed'"), "1 3G\n1 512M\n");
   EXPECT_EQ(request("partition = 'mixed'\nconstraint = 'large'"), "6 9472M\n1 512M\n");
   EXPECT_EQ(request("partition = 'lean'"), "6 6000M\n1 512M\n");
   EXPECT_EQ(request("partition = 'whole'"), "6 15000M\n");
