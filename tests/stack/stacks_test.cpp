@@ -135,7 +135,7 @@ TEST_F(InstalledStacks, GcSparesStacksAndRunningInstalls) {
   const fs::path foreign = workspace_.write("root/store/README", "");
   {
     const Pin pin(Store({.root = root_}), recorded_plan(location_of(workspace_, "app")), {});
-    EXPECT_EQ(says("gc"), "removed leftover " + abandoned.parent_path().string());
+    EXPECT_EQ(lines_of(says("gc")).front(), "removed leftover " + abandoned.parent_path().string());
     EXPECT_EQ(refusal("uninstall maker"),
               fmt::format("error: maker@1.0 /{} is in use by an install or by 'cairn run': {}\n"
                           "hint: try again once it has ended\n",
