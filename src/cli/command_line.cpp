@@ -7,6 +7,7 @@
 #include "base/embedded.hpp"
 #include "cli/command.hpp"
 #include "cli/display.hpp"
+#include "site/spack_config.hpp"
 
 namespace cairn {
 namespace {
@@ -72,6 +73,14 @@ void refuse_empty_values(const CLI::App& app) {
   for (const CLI::App* verb : app.get_subcommands()) refuse_empty_values(*verb);
 }
 
+/// A Spack environment is a configuration file too. It comes last, as its settings do in Spack.
+void add_environment_as_configuration(const CLI::App& verb, SiteOptions& site) {
+  const CLI::Option* file = verb.get_option_no_throw("--file");
+  if (file == nullptr || file->empty()) return;
+  const fs::path path = file->as<std::string>();
+  if (is_spack_file(path) && std::ranges::count(site.configs, path) == 0) site.configs.push_back(path);
+}
+
 int dispatch(const Strings& arguments) {
   CLI::App app("Builds ROCm and GPU-aware MPI from source, without root, and proves the result.", "cairn");
   app.set_version_flag("--version", "cairn " + std::string(cairn_version()));
@@ -103,6 +112,7 @@ int dispatch(const Strings& arguments) {
       if (!command->trailing_words()) throw malformed("'cairn {}' takes nothing after --", command->about().name);
       command->trailing_words()->assign(separator + 1, arguments.end());
     }
+    add_environment_as_configuration(*app.get_subcommands().front(), options.site);
     Display display(options);
     Context context(options, [&](const Event& event) { display.show(event); });
     return command->run(context);

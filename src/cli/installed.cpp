@@ -1,9 +1,11 @@
 #include "cli/installed.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "cli/context.hpp"
 #include "stack/current.hpp"
+#include "stack/modules.hpp"
 #include "stack/moved_root.hpp"
 
 namespace cairn {
@@ -17,9 +19,29 @@ void narrow_to(std::vector<Candidate>& candidates, Predicate preferred) {
   }
 }
 
-bool is_current_stack(const Store& store, const Stack& stack) {
-  const std::optional<Stack> current = current_stack(store, stack.name);
-  return current && current->hash == stack.hash;
+/// Those of one partition. Without one, the root's own, and for a name that has none there, every partition's.
+std::vector<Stack> current_stacks(const Store& store, const std::string& partition, const std::string& only = {}) {
+  const Strings names = texts_of(all_stacks(store, only), &Stack::name);
+  const std::vector<ModuleTree> trees = module_trees_of(store, partition);
+  std::vector<Stack> current;
+  for (const std::string& name : std::set(names.begin(), names.end())) {
+    if (std::optional<Stack> stack = current_stack(store, name, partition)) {
+      current.push_back(std::move(*stack));
+      continue;
+    }
+    for (const ModuleTree& tree : trees) {
+      if (std::optional<Stack> stack = current_stack_in(tree, name)) current.push_back(std::move(*stack));
+    }
+  }
+  return current;
+}
+
+template <typename Candidate>
+Error ambiguity_at(const Store& store, const Spec& spec, const std::vector<Candidate>& candidates) {
+  const Error error = ambiguity(spec, candidates);
+  const Strings partitions = texts_of(partitions_of(store), &Partition::name);
+  return partitions.empty() ? error
+                            : error.with_hint(error.hint() + ", or give --partition " + join(partitions, " or "));
 }
 
 bool stack_uses(const Stack& stack, const std::string& hash) { return std::ranges::count(stack.needs, hash) > 0; }
@@ -56,13 +78,20 @@ std::vector<Installation> matching_packages(const Store& store, const Spec& spec
   return packages;
 }
 
-Installation pick_package(const Store& store, const Spec& spec) {
-  const std::vector<Installation> all = matching_packages(store, spec);
+Installation pick_package(const Store& store, const Spec& spec, const std::string& partition) {
+  std::vector<Installation> all = matching_packages(store, spec);
   if (all.empty()) throw nothing_installed(store, spec);
+  if (!partition.empty()) {
+    std::vector<Stack> offered = all_stacks(store);
+    keep_those_of(partition, store, offered);
+    std::erase_if(all, [&](const Installation& candidate) {
+      return std::ranges::none_of(offered, [&](const Stack& it) { return stack_uses(it, candidate.package.hash); });
+    });
+    if (all.empty()) throw failure("no stack of the partition {} uses '{}'", partition, spec.str());
+  }
   if (all.size() == 1) return all.front();
 
-  std::vector<Stack> current = all_stacks(store);
-  std::erase_if(current, [&](const Stack& stack) { return !is_current_stack(store, stack); });
+  const std::vector<Stack> current = current_stacks(store, partition);
   std::vector<Installation> best = all;
   narrow_to(best, [&](const Installation& candidate) {
     return std::ranges::count(current, candidate.package.hash, &Stack::package) > 0;
@@ -70,16 +99,18 @@ Installation pick_package(const Store& store, const Spec& spec) {
   narrow_to(best, [&](const Installation& candidate) {
     return std::ranges::any_of(current, [&](const Stack& stack) { return stack_uses(stack, candidate.package.hash); });
   });
-  if (best.size() > 1) throw ambiguity(spec, all);
+  if (best.size() > 1) throw ambiguity_at(store, spec, all);
   return best.front();
 }
 
-Stack pick_stack(const Store& store, const Spec& spec) {
+Stack pick_stack(const Store& store, const Spec& spec, const std::string& partition) {
   std::vector<Stack> all = find_stacks(store, spec);
+  keep_those_of(partition, store, all);
   if (all.empty()) {
-    const Installation installation = pick_package(store, spec);
+    const Installation installation = pick_package(store, spec, partition);
     if (all_stacks(store, installation.package.name).empty() || spec.root.amdgpu_target.empty()) {
       all = stacks_holding(store, installation);
+      keep_those_of(partition, store, all);
     }
     if (all.empty()) {
       throw failure("no stack matches '{}'", spec.str())
@@ -87,11 +118,31 @@ Stack pick_stack(const Store& store, const Spec& spec) {
     }
   }
   std::vector<Stack> best = all;
-  narrow_to(best, [&](const Stack& stack) { return is_current_stack(store, stack); });
-  if (best.size() > 1) throw ambiguity(spec, all);
+  narrow_to(best, [&](const Stack& stack) {
+    return std::ranges::count(current_stacks(store, partition, stack.name), stack.hash, &Stack::hash) > 0;
+  });
+  narrow_to(best, [&](const Stack& stack) {
+    return std::ranges::any_of(sets_offering(stack), [&](const ModuleSet& set) {
+      return !set.tree().partition.empty() && (partition.empty() || set.tree().partition == partition) &&
+             set.is_current(stack);
+    });
+  });
+  if (best.size() > 1) throw ambiguity_at(store, spec, all);
   refuse_if_damaged(best.front());
   refuse_if_tied_to_original(store, best.front());
   return best.front();
+}
+
+void declare_partition(CLI::App& app, std::string& partition) {
+  app.add_option("--partition", partition, "Look only at the stacks of this partition")->type_name("NAME");
+}
+
+void keep_those_of(const std::string& partition, const Store& store, std::vector<Stack>& stacks) {
+  if (partition.empty()) return;
+  const std::vector<ModuleTree> trees = module_trees_of(store, partition);
+  std::erase_if(stacks, [&](const Stack& stack) {
+    return std::ranges::none_of(trees, [&](const ModuleTree& tree) { return has_module_file(tree, stack); });
+  });
 }
 
 std::string describe(const Installation& installation) {
@@ -109,6 +160,21 @@ std::string describe(const Stack& stack) {
   const std::string targets =
       stack.gpu_targets.empty() ? "" : " amdgpu_target=" + format_gpu_targets(stack.gpu_targets);
   return fmt::format("{}{}, the stack of /{} from {}", stack.label(), targets, short_hash(stack.package), stack.time);
+}
+
+Strings standings_of(const Stack& stack) {
+  Strings standings;
+  for (const ModuleSet& set : sets_offering(stack)) {
+    for (const Module& module : set.modules()) {
+      if (module.stack.hash != stack.hash) continue;
+      const std::string name = published_name(set, module);
+      standings.push_back(fmt::format("{}{}{}{}{}", name == stack.module_name() ? "by its hash" : name,
+                                      set.tree().where(), &module == set.current() ? " (current)" : "",
+                                      module.staged ? " (staged)" : "",
+                                      module.deprecation.empty() ? "" : " (deprecated)"));
+    }
+  }
+  return standings;
 }
 
 Error nothing_installed(const Store& store, const Spec& spec) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/command.hpp"
 #include "stack/stack.hpp"
 #include "store/store.hpp"
 
@@ -13,14 +14,23 @@ std::vector<Installation> matching_packages(const Store& store, const Spec& spec
 
 /// The installed package that `spec` means. Of several, the one that current stacks use wins; failing that, the error
 /// lists them. `recorded_plan(result.prefix)` gives its plan.
-Installation pick_package(const Store& store, const Spec& spec);
+Installation pick_package(const Store& store, const Spec& spec, const std::string& partition = {});
 
 /// Likewise for stacks. A package without a stack of its own stands for the stack that holds it.
-Stack pick_stack(const Store& store, const Spec& spec);
+Stack pick_stack(const Store& store, const Spec& spec, const std::string& partition = {});
+
+/// `--partition`, for the functions above.
+void declare_partition(CLI::App& app, std::string& partition);
+
+/// Keeps the stacks that the partition offers; all, if it is empty.
+void keep_those_of(const std::string& partition, const Store& store, std::vector<Stack>& stacks);
 
 /// One line, with all that may tell it from its namesakes.
 std::string describe(const Installation& installation);
 std::string describe(const Stack& stack);
+
+/// How each module tree offers the stack: `rocm/6.4.3 in mi250 (current)`.
+Strings standings_of(const Stack& stack);
 
 Error nothing_installed(const Store& store, const Spec& spec);
 

@@ -1,5 +1,6 @@
 #include "cli/request.hpp"
 
+#include <algorithm>
 #include <future>
 #include <map>
 #include <memory>
@@ -11,8 +12,11 @@
 #include "plan/lock_file.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/reach.hpp"
-#include "solve/stack_file.hpp"
+#include "site/spack_config.hpp"
+#include "solve/deploy.hpp"
+#include "solve/spack_environment.hpp"
 #include "source/tree_hash.hpp"
+#include "stack/module_tree.hpp"
 #include "store/store.hpp"
 
 namespace cairn {
@@ -65,72 +69,36 @@ void mark_actions(Plan& plan, const Site& site, Signatures signatures) {
   if (!site.caches.empty()) BinaryCache(site, signatures).mark(plan, store.prefixes(plan));
 }
 
-std::variant<Plan, Conflict> solve_at(const Site& site, const Request& request) {
-  const Catalog catalog(site.repositories);
+std::variant<Plan, Conflict> solve_at(const Site& site, const Request& request, const Catalog& catalog) {
   read_ahead(request, catalog, site);
   // OpenSSL takes milliseconds over its first digest, and the solver leaves the other cores idle.
   const auto first_digest = std::async(std::launch::async, sha256_of_text, "");
   return solve(request, catalog, site);
 }
 
-Plan solved_plan(const RequestArguments& arguments, Context& context) {
-  const Request request = request_from(arguments, context);
-  auto result = solve_at(context.site(), request);
-  if (const Conflict* conflict = std::get_if<Conflict>(&result)) throw conflict->error();
-  return std::get<Plan>(std::move(result));
+/// The file, if there is one, with the specs of the command line added.
+StackFile stack_file_from(const RequestArguments& arguments, Context& context) {
+  const fs::path& path = arguments.stack_file;
+  StackFile file;
+  if (!path.empty()) {
+    file = is_spack_file(path) ? parse_spack_environment(read_file(path), path, context.site().host)
+                               : parse_stack_file(read_file(path), path);
+  }
+  const std::string suffix = arguments.suffix.empty() ? "" : checked_suffix(arguments.suffix);
+  if (arguments.words.empty() && !path.empty()) {
+    for (StackEntry& entry : file.entries) {
+      if (!suffix.empty()) entry.suffix += (entry.suffix.empty() ? "" : "-") + suffix;
+    }
+    return file;
+  }
+  for (Spec& spec : specs_from(arguments.words)) file.entries.push_back({std::move(spec), suffix});
+  return file;
 }
 
-void write_lock_file(const fs::path& path, const Plan& plan) {
-  // --lock and --file are easily mixed up, and a stack file is somebody's work.
-  if (const std::string old = read_file_if_present(path).value_or(""); !old.empty() && !contains(old, "\"roots\"")) {
-    throw failure("{} exists and is not a lock file", path.string())
-        .with_hint("give --lock another name; a stack file goes to --file");
-  }
-  publish_file(fs::absolute(path), lock_text(plan));
-}
-
-Plan unmarked_plan(const RequestArguments& arguments, Context& context) {
-  if (arguments.lock.empty()) return solved_plan(arguments, context);
-  const bool has_specs = !arguments.words.empty() || !arguments.stack_file.empty();
-  if (has_specs && arguments.writes_lock) {
-    Plan plan = solved_plan(arguments, context);
-    write_lock_file(arguments.lock, plan);
-    return plan;
-  }
-  if (has_specs || arguments.fresh || arguments.merge_xnack || !arguments.sources.empty()) {
-    throw malformed("a lock file cannot be combined with specs or planning options")
-        .with_hint("'cairn plan SPEC --lock FILE' writes a new one");
-  }
-  return parse_lock(read_file(arguments.lock), arguments.lock.string());
-}
-
-}  // namespace
-
-void RequestArguments::declare(CLI::App& app) {
-  app.add_option("spec", words, "What to plan, such as ucx@1.13+rocm ^llvm+prebuilt")->type_name("SPEC");
-  app.add_option("--file", stack_file, "A stack file, which lists specs")->type_name("FILE");
-  app.add_option("--lock", lock,
-                 writes_lock ? "Write the plan to a lock file; without specs, show the one that it holds"
-                             : "Take the plan from a lock file")
-      ->type_name("FILE");
-  app.add_flag("--untested", untested, "Allow versions that are marked as untested");
-  app.add_flag("--fresh", fresh, "Choose as if nothing were installed");
-  app.add_flag("--unsigned", unsigned_caches, "Accept cached packages without a trusted signature");
-  app.add_flag("--merge-xnack,--merge-targets", merge_xnack,
-               "Build gfx90a in place of gfx90a:xnack- and gfx90a:xnack+");
-  app.add_option("--source", sources, "Build a package from a local checkout")
-      ->type_name("NAME=DIR")
-      ->allow_extra_args(false);
-}
-
-Request request_from(const RequestArguments& arguments, Context& context) {
-  Request request{.untested = arguments.untested, .fresh = arguments.fresh, .merge_xnack = arguments.merge_xnack};
-  if (!arguments.stack_file.empty()) {
-    request.specs = parse_stack_file(read_file(arguments.stack_file), arguments.stack_file.string());
-  }
-  if (!arguments.words.empty() || request.specs.empty()) {
-    append(request.specs, specs_from(arguments.words));
-  }
+/// All but its specs.
+Request request_for(const StackFile& file, const RequestArguments& arguments, Context& context) {
+  Request request{
+      .untested = arguments.untested, .fresh = arguments.fresh || file.fresh, .merge_xnack = arguments.merge_xnack};
   for (const std::string& argument : arguments.sources) {
     const auto [entry, is_first] = request.checkouts.insert(checkout_from(argument));
     if (!is_first) throw malformed("--source is given twice for {}", entry->first);
@@ -147,16 +115,110 @@ Request request_from(const RequestArguments& arguments, Context& context) {
   return request;
 }
 
+/// The file's own, or else one that an earlier install has made.
+Partition chosen_partition(const StackFile& file, const RequestArguments& arguments, const Site& site) {
+  if (file.partitions.empty()) return partition_named(Store(site), arguments.partition);
+  const auto found = std::ranges::find(file.partitions, arguments.partition, &Partition::name);
+  if (found != file.partitions.end()) return *found;
+  throw unknown_partition(arguments.partition, texts_of(file.partitions, &Partition::name), arguments.stack_file);
+}
+
+Deployment solved_deployment(const RequestArguments& arguments, Context& context) {
+  StackFile file = stack_file_from(arguments, context);
+  Request request = request_for(file, arguments, context);
+  const Site& site = context.site();
+  const Catalog catalog(site.repositories);
+  check_partitions(file, catalog);
+  if (!arguments.partition.empty()) file.partitions = {chosen_partition(file, arguments, site)};
+  return plan_deployment(file, catalog, [&](const std::vector<Spec>& specs) {
+    request.specs = specs;
+    return solve_at(site, request, catalog);
+  });
+}
+
+Deployment locked_deployment(const RequestArguments& arguments) {
+  Deployment deployment = parse_deployment(read_file(arguments.lock), arguments.lock);
+  if (arguments.partition.empty()) return deployment;
+  const Strings names = partition_names(deployment);
+  std::erase_if(deployment,
+                [&](const DeploymentPart& part) { return part.publication.partition.name != arguments.partition; });
+  if (deployment.empty()) throw unknown_partition(arguments.partition, names, arguments.lock);
+  return deployment;
+}
+
+void write_lock_file(const fs::path& path, const Deployment& deployment) {
+  // --lock and --file are easily mixed up, and a stack file is somebody's work.
+  if (const std::string old = read_file_if_present(path).value_or(""); !old.empty() && !contains(old, "\"roots\"")) {
+    throw failure("{} exists and is not a lock file", path.string())
+        .with_hint("give --lock another name; a stack file goes to --file");
+  }
+  publish_file(fs::absolute(path), lock_text(deployment));
+}
+
+Deployment unmarked_deployment(const RequestArguments& arguments, Context& context) {
+  if (arguments.lock.empty()) return solved_deployment(arguments, context);
+  const bool has_specs = !arguments.words.empty() || !arguments.stack_file.empty();
+  if (has_specs && arguments.writes_lock) {
+    Deployment deployment = solved_deployment(arguments, context);
+    write_lock_file(arguments.lock, deployment);
+    return deployment;
+  }
+  if (has_specs || arguments.fresh || arguments.merge_xnack || !arguments.sources.empty() ||
+      !arguments.suffix.empty()) {
+    throw malformed("a lock file cannot be combined with specs or planning options")
+        .with_hint("'cairn plan SPEC --lock FILE' writes a new one");
+  }
+  return locked_deployment(arguments);
+}
+
+}  // namespace
+
+void RequestArguments::declare(CLI::App& app) {
+  app.add_option("spec", words, "What to plan, such as ucx@1.13+rocm ^llvm+prebuilt")->type_name("SPEC");
+  app.add_option("--file", stack_file, "A stack file, which lists specs; or a spack.yaml")->type_name("FILE");
+  app.add_option("--partition", partition, "Only this partition of the file; or one that the root already has")
+      ->type_name("NAME");
+  app.add_option("--lock", lock,
+                 writes_lock ? "Write the plan to a lock file; without specs, show the one that it holds"
+                             : "Take the plan from a lock file")
+      ->type_name("FILE");
+  app.add_flag("--untested", untested, "Allow versions that are marked as untested");
+  app.add_flag("--fresh", fresh, "Choose as if nothing were installed");
+  app.add_flag("--unsigned", unsigned_caches, "Accept cached packages without a trusted signature");
+  app.add_flag("--merge-xnack,--merge-targets", merge_xnack,
+               "Build gfx90a in place of gfx90a:xnack- and gfx90a:xnack+");
+  app.add_option("--source", sources, "Build a package from a local checkout")
+      ->type_name("NAME=DIR")
+      ->allow_extra_args(false);
+}
+
+void RequestArguments::declare_suffix(CLI::App& app) {
+  app.add_option("--suffix", suffix, "Call the modules NAME/VERSION-TEXT")->type_name("TEXT");
+}
+
+Request request_from(const RequestArguments& arguments, Context& context) {
+  const StackFile file = stack_file_from(arguments, context);
+  if (!file.partitions.empty() || !arguments.partition.empty())
+    throw malformed("a partition sets its own targets, so this cannot go with one").with_hint("give the specs instead");
+  Request request = request_for(file, arguments, context);
+  for (const StackEntry& entry : file.entries) request.specs.push_back(entry.spec);
+  return request;
+}
+
 std::variant<Plan, Conflict> try_plan(const Request& request, Context& context) {
-  auto result = solve_at(context.site(), request);
+  auto result = solve_at(context.site(), request, Catalog(context.site().repositories));
   if (Plan* plan = std::get_if<Plan>(&result)) mark_actions(*plan, context.site(), Signatures::required);
   return result;
 }
 
+Deployment deployment_from(const RequestArguments& arguments, Context& context) {
+  Deployment deployment = unmarked_deployment(arguments, context);
+  for (DeploymentPart& part : deployment) mark_actions(part.plan, context.site(), arguments.signatures());
+  return deployment;
+}
+
 Plan plan_from(const RequestArguments& arguments, Context& context) {
-  Plan plan = unmarked_plan(arguments, context);
-  mark_actions(plan, context.site(), arguments.signatures());
-  return plan;
+  return only_plan_of(deployment_from(arguments, context));
 }
 
 }  // namespace cairn

@@ -7,6 +7,7 @@
 #include "install/package_task.hpp"
 #include "install/preflight.hpp"
 #include "stack/current.hpp"
+#include "stack/modules.hpp"
 #include "stack/moved_root.hpp"
 #include "store/pin.hpp"
 
@@ -30,11 +31,18 @@ bool can_run(const InstallRun& run, const Node& root) {
   });
 }
 
-PublishedStack publish(const InstallRun& run, const Node& root) {
-  const Stack stack = publish_stack(run.store, run.plan, root, run.report, run.stop);
-  const bool is_current = !was_superseded(stack);
-  if (is_current) make_current(run.store, stack, run.report, run.stop);
-  return {stack, run.store.prefix_of(root), is_current};
+PublishedStack publish(const InstallRun& run, const Node& root, const Publication& publication) {
+  const Standing standing = run.staged ? Standing::staged : Standing::installed;
+  const Stack stack =
+      publish_stack(run.store, run.plan, root, publication, standing, run.rollout, run.report, run.stop);
+  const ModuleSet set({run.store.root(), publication.partition.name}, stack.name);
+  const Promotion promotion = promotion_in(set, publication, standing, run.rollout);
+  const Module* module = set.find(stack, promotion.suffix);
+  if (module == nullptr) throw failure("{} has just been uninstalled", stack.label());
+  const bool has_its_place = set.is_current(stack) || (!promotion.takes_default && set.holds_name(*module));
+  return {
+      stack,          run.store.prefix_of(root),        set.tree(), published_name(set, *module), set.is_current(stack),
+      module->staged, !module->staged && !has_its_place};
 }
 
 Error overall_failure(const std::vector<PackageResult>& failures, const Nodes& blocked) {
@@ -64,7 +72,9 @@ InstallResult install(Plan plan, const InstallOptions& options, Executor& execut
   store.mark_installed(plan);  // Again: before the pin, a gc could have removed something.
 
   const Strings roots = options.only.empty() ? plan.roots : Strings();
-  for (const std::string& root : roots) refuse_foreign_pointer(store.root(), root);
+  for (const Publication& publication : options.publications) {
+    for (const std::string& root : roots) refuse_foreign_pointer({store.root(), publication.partition.name}, root);
+  }
   settle_moved_root(store, plan, options.report, options.stop);
 
   const Nodes work = pending_nodes(plan, options.only);
@@ -84,8 +94,11 @@ InstallResult install(Plan plan, const InstallOptions& options, Executor& execut
   }
 
   // Also after a failure: without its stack, a root that did build would be garbage.
-  for (const std::string& root : roots) {
-    if (!result.failure || can_run(run, plan.at(root))) result.stacks.push_back(publish(run, plan.at(root)));
+  for (const Publication& publication : options.publications) {
+    for (const std::string& name : roots) {
+      const Node& root = plan.at(name);
+      if (!result.failure || can_run(run, root)) result.stacks.push_back(publish(run, root, publication));
+    }
   }
   // This may be the last Slurm job of an install that nobody follows.
   if (!roots.empty() && !result.failure) unpin(store, install_name(plan, run.site));

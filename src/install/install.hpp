@@ -7,7 +7,7 @@
 #include "cache/binary_cache.hpp"
 #include "schedule/ready_queue.hpp"
 #include "source/source_cache.hpp"
-#include "stack/stack.hpp"
+#include "stack/rollout.hpp"
 
 namespace cairn {
 
@@ -19,6 +19,9 @@ struct InstallOptions {
   bool keep_going = false;  ///< A failure is reported at once, and stops only what depends on it.
   bool untested = false;
   Signatures signatures = Signatures::required;
+  std::vector<Publication> publications = {{}};  ///< Partitions that have the same plan are served by one install.
+  bool staged = false;                           ///< The stacks are published, but users get nothing new.
+  RolloutId rollout = new_rollout();
 };
 
 /// An install whose plan is pinned and whose sources are fetched.
@@ -40,7 +43,11 @@ class Executor {
 struct PublishedStack {
   Stack stack;
   fs::path prefix;  ///< Of the requested package.
+  ModuleTree tree;
+  std::string module;  ///< The name that users load it by.
   bool is_current = true;
+  bool is_staged = false;
+  bool is_superseded = false;  ///< It has been rolled back, or has given way to a later build.
 };
 
 struct InstallResult {

@@ -10,6 +10,8 @@
 namespace cairn {
 namespace {
 
+constexpr int deployment_format = 3;
+
 Json compiler_json(const Compiler& compiler) {
   return {{"name", compiler.name},
           {"version", compiler.version.str()},
@@ -129,6 +131,37 @@ Error edited(const std::string& finding) {
       .with_hint("change the request or the recipe, and write the lock file again with 'cairn plan SPEC --lock FILE'");
 }
 
+std::string text_with_checksum(Json document) {
+  document["checksum"] = checksum_of(document);
+  return json_text(document);
+}
+
+Plan verified_plan(const Json& document) {
+  Plan plan = plan_from_json(document);
+  if (plan.format > newest_plan_format) throw malformed("a plan cannot have format {}", plan.format);
+  for (const Node& node : plan.nodes) {
+    if (hash_of(hash_record(plan, node)) != node.hash)
+      throw edited("the entry for " + node.label() + " does not match its hash");
+  }
+  return plan;
+}
+
+Deployment verified_deployment(const Json& document) {
+  const int format = document.at("format").get<int>();
+  Deployment deployment;
+  if (format < deployment_format) {
+    deployment.push_back({verified_plan(document)});
+  } else {
+    for (const Json& part : document.at("plans"))
+      deployment.push_back({verified_plan(part.at("plan")), publication_from_json(part)});
+  }
+  if (deployment.empty()) throw malformed("the file holds no plan");
+  const bool has_checksum = format > 1 || document.contains("checksum");
+  if (has_checksum && document.at("checksum") != checksum_of(document))
+    throw edited("the file does not match its checksum");
+  return deployment;
+}
+
 }  // namespace
 
 Json variants_to_json(const Variants& variants, const std::set<std::string>& lists) {
@@ -175,25 +208,40 @@ Plan plan_from_json(const Json& document) {
   return plan;
 }
 
-std::string lock_text(const Plan& plan) {
-  Json document = plan_to_json(plan);
-  document["checksum"] = checksum_of(document);
-  return json_text(document);
+Json publication_to_json(const Publication& publication) {
+  return {{"partition", publication.partition.name},
+          {"spec", publication.partition.spec.str()},
+          {"suffixes", publication.suffixes},
+          {"alternatives", publication.alternatives}};
+}
+
+Publication publication_from_json(const Json& json) {
+  Publication publication{.suffixes = json.at("suffixes").get<StringMap>(),
+                          .alternatives = json.at("alternatives").get<Strings>()};
+  if (const std::string name = text_at(json, "partition"); !name.empty())
+    publication.partition = Partition::parse(name, text_at(json, "spec"), {});
+  for (auto& [root, suffix] : publication.suffixes) suffix = checked_suffix(suffix);
+  return publication;
+}
+
+std::string lock_text(const Plan& plan) { return text_with_checksum(plan_to_json(plan)); }
+
+std::string lock_text(const Deployment& deployment) {
+  if (is_plain(deployment)) return lock_text(deployment.front().plan);
+  Json parts = Json::array();
+  for (const auto& [plan, publication] : deployment) {
+    parts.push_back(publication_to_json(publication));
+    parts.back()["plan"] = plan_to_json(plan);
+  }
+  return text_with_checksum({{"format", deployment_format}, {"plans", std::move(parts)}});
+}
+
+Deployment parse_deployment(std::string_view text, const std::string& origin) {
+  return decode_document(text, origin, verified_deployment, deployment_format);
 }
 
 Plan parse_lock(std::string_view text, const std::string& origin) {
-  const auto verified = [](const Json& document) {
-    Plan plan = plan_from_json(document);
-    for (const Node& node : plan.nodes) {
-      if (hash_of(hash_record(plan, node)) != node.hash)
-        throw edited("the entry for " + node.label() + " does not match its hash");
-    }
-    const bool has_checksum = plan.format > 1 || document.contains("checksum");
-    if (has_checksum && document.at("checksum") != checksum_of(document))
-      throw edited("the file does not match its checksum");
-    return plan;
-  };
-  return decode_document(text, origin, verified, newest_plan_format);
+  return only_plan_of(parse_deployment(text, origin));
 }
 
 }  // namespace cairn

@@ -62,11 +62,13 @@ void Image::gather(const fs::path& top, const std::stop_token& stop) const {
     copy_into_image(prefix, root / store.filename() / prefix.filename(), stop);
     if (!fs::exists(root / "store")) fs::create_symlink(store.filename(), root / "store");
   }
-  for (Stack stack : with_loaded(stack_)) {
-    const fs::path original = std::exchange(stack.tree, stacks_of(top) / stack.tree.filename());
-    copy_into_image(original, stack.tree, stop);
-    write_modules(stack);
-    make_default_module(stack);
+  for (const Stack& stack : with_loaded(stack_)) {
+    // Before the copy, so that the modules are made from the stack in the root and name its paths.
+    ModuleSet set({top}, stack.name);
+    const std::vector<ModuleSet> originals = sets_offering(stack);
+    set.put_first({stack, originals.empty() ? "" : originals.front().find(stack)->suffix}, true);
+    write_modules(set);
+    copy_into_image(stack.tree, stacks_of(top) / stack.tree.filename(), stop);
     publish_symlink(stack.tree.filename(), stacks_of(top) / stack.name);
   }
   write_file(top / "env.sh", all_settings(stack_).shell_text());

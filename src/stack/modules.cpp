@@ -1,167 +1,150 @@
 #include "stack/modules.hpp"
 
-#include <cctype>
+#include <algorithm>
 #include <regex>
+#include <set>
 
 #include <unistd.h>
+
+#include "stack/module_text.hpp"
 
 namespace cairn {
 namespace {
 
-/// Lmod 8 counts no references to an empty entry, so one is added only where it can be taken away again.
-constexpr std::string_view lua_manuals = R"(local manuals = {}
-local alone = (os.getenv("MANPATH") or manuals):gsub(":+$", "") == manuals
-prepend_path("MANPATH", alone and manuals .. ":" or manuals)
-)";
-
-/// Environment Modules, unlike Lmod, refuses a conflict where users expect a swap.
-constexpr std::string_view tcl_swap = R"(if {{[module-info mode load]}} {{
-  foreach other [list {}] {{ if {{[is-loaded $other]}} {{ module unload $other }} }}
-}}
-conflict {}
-)";
-
-/// Its pushenv came with 5.1, and 5.2 loses the former value in a swap or at a colon. While unloading, `setenv` unsets
-/// and `unsetenv` with a value sets.
-constexpr std::string_view tcl_put = R"(proc put {{name value}} {{
-  set saved __CAIRN_{}_$name
-  set source [expr {{[module-info mode remove] ? $saved : $name}}]
-  set former ""
-  if {{[info exists ::env($source)]}} {{ set former $::env($source) }}
-  setenv $name $value
-  if {{$former eq ""}} return
-  setenv $saved $former
-  if {{[module-info mode remove]}} {{ unsetenv $name $former }}
-}}
-)";
-
-fs::path lua_file_of(const Stack& stack) { return stack.root() / "modules/lua" / (stack.module_name() + ".lua"); }
-fs::path tcl_file_of(const Stack& stack) { return stack.root() / "modules/tcl" / stack.module_name(); }
-fs::path lua_default_of(const fs::path& root, const std::string& name) {
-  return root / "modules/lua" / name / "default";
+fs::path lua_file_of(const ModuleTree& tree, const std::string& module) {
+  return tree.modules() / "lua" / (module + ".lua");
 }
-fs::path tcl_default_of(const fs::path& root, const std::string& name) {
-  return root / "modules/tcl" / name / ".version";
+fs::path tcl_file_of(const ModuleTree& tree, const std::string& module) { return tree.modules() / "tcl" / module; }
+fs::path lua_default_of(const ModuleTree& tree, const std::string& name) {
+  return tree.modules() / "lua" / name / "default";
+}
+fs::path lua_settings_of(const ModuleTree& tree, const std::string& name) {
+  return tree.modules() / "lua" / name / ".modulerc.lua";
+}
+fs::path tcl_settings_of(const ModuleTree& tree, const std::string& name) {
+  return tree.modules() / "tcl" / name / ".version";
 }
 
-/// Lua and Tcl both read a backslash before a special character, and `\n`, within double quotes.
-std::string quoted_with(std::string_view special, std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '\n' || c == '\r') {
-      quoted += c == '\n' ? "\\n" : "\\r";
-      continue;
-    }
-    if (special.find(c) != std::string_view::npos) quoted += '\\';
-    quoted += c;
+bool is_there(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
+
+/// A file that `write_modules` made for a package as a whole, and not for one stack.
+bool is_generated(const fs::path& file) {
+  return fs::is_regular_file(fs::symlink_status(file)) && contains(read_file(file).substr(0, 512), generated_notice);
+}
+
+/// An empty file is what a crash has left of one of ours.
+bool is_foreign_file(const fs::path& file) {
+  return is_there(file) && !is_generated(file) && !(fs::is_regular_file(file) && fs::is_empty(file));
+}
+
+bool is_foreign_lua_default(const fs::path& link) {
+  if (!fs::is_symlink(link)) return is_foreign_file(link);
+  const fs::path target = fs::read_symlink(link);
+  return !std::regex_match(target.string(), std::regex(R"([^/]+-[a-z2-7]{7}\.lua)")) &&
+         !is_generated(link.parent_path() / target);
+}
+
+/// Release 0.1 wrote no notice, and is told by the hash at the end of the version that it names.
+bool is_foreign_tcl_settings(const fs::path& file) {
+  return is_foreign_file(file) && !(fs::is_regular_file(file) &&
+                                    std::regex_match(read_file(file).substr(0, 512),
+                                                     std::regex("#%Module\nset ModulesVersion \".+-[a-z2-7]{7}\"\n")));
+}
+
+/// Empty text removes the file.
+void update_file(const fs::path& file, const std::string& text) {
+  if (text.empty()) return remove_tree(file);
+  if (read_file_if_present(file) != text) publish_file(file, text);
+}
+
+/// Returns the files that belong to the set.
+std::set<fs::path> write_named_lua_files(const ModuleSet& set, const std::vector<ModuleContent>& contents) {
+  std::set<fs::path> files;
+  for (const Module& module : set.modules()) {
+    const std::string name = published_name(set, module);
+    if (name == module.stack.module_name()) continue;
+    files.insert(lua_file_of(set.tree(), name));
+    if (module.stack.damaged) continue;
+    std::vector<ModuleContent> builds = contents;
+    std::erase_if(builds, [&](const ModuleContent& build) { return !set.find(build.stack, module.suffix); });
+    std::erase_if(builds, [&](const ModuleContent& build) { return build.stack.version != module.stack.version; });
+    update_file(lua_file_of(set.tree(), name), lua_named_module(module.stack, builds));
   }
-  return quoted + '"';
+  return files;
 }
 
-std::string lua_string(std::string_view text) { return quoted_with("\\\"", text); }
-std::string tcl_string(std::string_view text) { return quoted_with("\\\"$[]{}", text); }
-
-/// Both tools make a variable's name from it.
-std::string family_word(std::string name) {
-  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) ? c : '_';
-  return name;
+ModuleNames names_in_set(const ModuleSet& set) {
+  ModuleNames names;
+  std::set<std::string> shown;
+  for (const Module& module : set.modules()) {
+    const std::string name = published_name(set, module);
+    const std::string hashed = module.stack.module_name();
+    if (name != hashed) names.aliases[name] = hashed;
+    names.hidden.insert({name, hashed});
+    const bool is_retired = module.staged || !module.deprecation.empty();
+    if (&module == set.current() || (name == module.wanted_name() && !is_retired)) shown.insert(name);
+  }
+  for (const std::string& name : shown) names.hidden.erase(name);
+  if (set.current()) names.default_module = published_name(set, *set.current());
+  return names;
 }
 
-std::string whatis_of(const Stack& stack) {
-  if (stack.gpu_targets.empty()) return stack.summary;
-  return fmt::format("{} (GPU targets: {})", stack.summary, format_gpu_targets(stack.gpu_targets));
-}
-
-std::string tcl_default_text(const Stack& stack) {
-  return fmt::format("#%Module\nset ModulesVersion {}\n", tcl_string(tcl_file_of(stack).filename().string()));
-}
-
-/// Told by the hash at the end of the version that it names. An empty file is what a crash has left of one of ours.
-bool is_foreign_default(const fs::path& file) {
-  const fs::file_status status = fs::symlink_status(file);
-  if (!fs::exists(status)) return false;
-  if (fs::is_symlink(status))
-    return !std::regex_match(fs::read_symlink(file).string(), std::regex(R"([^/]+-[a-z2-7]{7}\.lua)"));
-  const std::string text = fs::is_regular_file(status) ? read_file(file).substr(0, 512) : "?";
-  return !text.empty() && !std::regex_match(text, std::regex("#%Module\nset ModulesVersion \".+-[a-z2-7]{7}\"\n"));
+void update_lua_default(const ModuleSet& set, const std::string& module) {
+  const fs::path link = lua_default_of(set.tree(), set.name());
+  if (is_foreign_lua_default(link)) return;
+  if (module.empty()) return remove_tree(link);
+  const fs::path target = lua_file_of(set.tree(), module).filename();
+  std::error_code missing;
+  if (fs::read_symlink(link, missing) != target) publish_symlink(target, link);
 }
 
 }  // namespace
 
-std::string lua_module(const Stack& stack, const Strings& loaded_modules) {
-  std::string text = fmt::format("-- Written by cairn for {}.\n", stack.label());
-  text += fmt::format("whatis({0})\nhelp({0})\n", lua_string(whatis_of(stack)));
-  if (!stack.family.empty()) text += fmt::format("family({})\n", lua_string(family_word(stack.family)));
-  for (const std::string& name : loaded_modules) text += fmt::format("depends_on({})\n", lua_string(name));
-  // pushenv, unlike setenv, brings the former value back on unloading.
-  for (const auto& [name, value] : stack.settings.set) {
-    text += fmt::format("pushenv({}, {})\n", lua_string(name), lua_string(value));
-  }
-  for (const auto& [name, entries] : stack.settings.prepend) {
-    const std::string value = lua_string(join(entries, ":"));
-    text += name == manual_path ? fmt::format(lua_manuals, value)
-                                : fmt::format("prepend_path({}, {})\n", lua_string(name), value);
-  }
-  return text;
+std::string published_name(const ModuleSet& set, const Module& module) {
+  const std::string name = module.wanted_name();
+  const bool is_free = !is_foreign_file(lua_file_of(set.tree(), name)) && !is_there(tcl_file_of(set.tree(), name));
+  return is_free && set.holds_name(module) ? name : module.stack.module_name();
 }
 
-std::string tcl_module(const Stack& stack, const Strings& loaded_modules) {
-  std::string text = fmt::format("#%Module\n# Written by cairn for {}.\n", stack.label());
-  text += fmt::format("module-whatis {0}\nproc ModulesHelp {{}} {{ puts stderr {0} }}\n", tcl_string(whatis_of(stack)));
-  Strings rivals = {tcl_string(stack.name)};
-  if (!stack.family.empty() && family_word(stack.family) != stack.name) rivals.push_back(family_word(stack.family));
-  text += fmt::format(tcl_swap, join(rivals, " "), rivals.front());
-  if (!stack.family.empty()) {
-    text += fmt::format("if {{[llength [info commands family]]}} {{ family {} }}\n", family_word(stack.family));
+void write_modules(const ModuleSet& set) {
+  const ModuleTree& tree = set.tree();
+  std::vector<ModuleContent> contents;
+  for (const Module& module : set.modules()) {
+    if (module.stack.damaged || set.find(module.stack) != &module) continue;
+    contents.push_back(content_of(module, tree));
+    update_file(lua_file_of(tree, module.stack.module_name()), lua_module(contents.back()));
+    update_file(tcl_file_of(tree, module.stack.module_name()), tcl_module(contents.back()));
   }
-  if (!stack.settings.set.empty()) text += fmt::format(tcl_put, short_hash(stack.hash));
-  for (const std::string& name : loaded_modules) text += fmt::format("module load {}\n", tcl_string(name));
-  for (const auto& [name, value] : stack.settings.set) text += fmt::format("put {} {}\n", name, tcl_string(value));
-  for (const auto& [name, entries] : stack.settings.prepend) {
-    if (name == manual_path) text += "append-path MANPATH {}\n";
-    text += fmt::format("prepend-path {} {}\n", name, tcl_string(join(entries, ":")));
+
+  const ModuleNames names = names_in_set(set);
+  const bool is_empty = set.modules().empty();
+  if (const fs::path file = lua_settings_of(tree, set.name()); !is_foreign_file(file))
+    update_file(file, is_empty ? "" : lua_settings(names));
+  const std::set<fs::path> named = write_named_lua_files(set, contents);
+  if (const fs::path file = tcl_settings_of(tree, set.name()); !is_foreign_tcl_settings(file))
+    update_file(file, is_empty ? "" : tcl_settings(names));
+  update_lua_default(set, names.default_module);
+
+  for (const fs::path& file : list_directory(tree.modules() / "lua" / set.name())) {
+    if (!file.filename().native().starts_with('.') && !named.contains(file) && is_generated(file)) remove_tree(file);
   }
-  return text;
 }
 
-bool has_modules(const Stack& stack) { return fs::exists(lua_file_of(stack)) && fs::exists(tcl_file_of(stack)); }
-
-void write_modules(const Stack& stack) {
-  Strings loaded_modules = texts_of(loaded_by(stack), &Stack::module_name);
-  publish_file(lua_file_of(stack), lua_module(stack, loaded_modules));
-  publish_file(tcl_file_of(stack), tcl_module(stack, loaded_modules));
-}
-
-void remove_modules(const Stack& stack) {
-  for (const fs::path& file : {lua_file_of(stack), tcl_file_of(stack)}) {
+void remove_module_files(const ModuleTree& tree, const Stack& stack) {
+  for (const fs::path& file : {lua_file_of(tree, stack.module_name()), tcl_file_of(tree, stack.module_name())}) {
     remove_tree(file);
     rmdir(file.parent_path().c_str());  // Succeeds for the last of its name.
   }
 }
 
-bool is_default_module(const Stack& stack) {
-  std::error_code missing;
-  return fs::read_symlink(lua_default_of(stack.root(), stack.name), missing) == lua_file_of(stack).filename() &&
-         read_file_if_present(tcl_default_of(stack.root(), stack.name)) == tcl_default_text(stack);
+bool has_module_file(const ModuleTree& tree, const Stack& stack) {
+  return fs::exists(lua_file_of(tree, stack.module_name())) || fs::exists(tcl_file_of(tree, stack.module_name()));
 }
 
-void make_default_module(const Stack& stack) {
-  // The file goes first: it is the step that a full disk stops.
-  publish_file(tcl_default_of(stack.root(), stack.name), tcl_default_text(stack));
-  publish_symlink(lua_file_of(stack).filename(), lua_default_of(stack.root(), stack.name));
-}
-
-std::optional<fs::path> foreign_default_module(const fs::path& root, const std::string& name) {
-  for (const fs::path& file : {lua_default_of(root, name), tcl_default_of(root, name)}) {
-    if (is_foreign_default(file)) return file;
-  }
+std::optional<fs::path> foreign_default_module(const ModuleTree& tree, const std::string& name) {
+  if (is_foreign_lua_default(lua_default_of(tree, name))) return lua_default_of(tree, name);
+  if (is_foreign_tcl_settings(tcl_settings_of(tree, name))) return tcl_settings_of(tree, name);
   return std::nullopt;
-}
-
-void remove_default_module(const fs::path& root, const std::string& name) {
-  for (const fs::path& file : {lua_default_of(root, name), tcl_default_of(root, name)}) {
-    if (!is_foreign_default(file)) remove_tree(file);
-  }
 }
 
 }  // namespace cairn

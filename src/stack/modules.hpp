@@ -1,26 +1,26 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "stack/stack.hpp"
+#include "stack/module_set.hpp"
+
+// The files under modules/lua and modules/tcl. Each stack has one under its hashed name, which is hidden. The names
+// that users see, and the default, refer to those.
 
 namespace cairn {
 
-/// For Lmod.
-std::string lua_module(const Stack& stack, const Strings& loaded_modules);
-/// For Environment Modules.
-std::string tcl_module(const Stack& stack, const Strings& loaded_modules);
+/// Makes the files of the set's package match it. Each changes in one step, and before anything that refers to it.
+/// Files that the site has put there stay.
+void write_modules(const ModuleSet& set);
+/// The stack's own files. Nothing refers to them any more.
+void remove_module_files(const ModuleTree& tree, const Stack& stack);
+bool has_module_file(const ModuleTree& tree, const Stack& stack);
 
-bool has_modules(const Stack& stack);
-void write_modules(const Stack& stack);
-void remove_modules(const Stack& stack);
+/// What users load it by: the name that it wants, unless another build or a file of the site's has that.
+std::string published_name(const ModuleSet& set, const Module& module);
 
-/// Whether a plain `module load NAME` gives this stack, under both tools.
-bool is_default_module(const Stack& stack);
-void make_default_module(const Stack& stack);
 /// A default that the site has set itself, for a module that is not cairn's.
-std::optional<fs::path> foreign_default_module(const fs::path& root, const std::string& name);
-/// For a name that has no stack left.
-void remove_default_module(const fs::path& root, const std::string& name);
+std::optional<fs::path> foreign_default_module(const ModuleTree& tree, const std::string& name);
 
 }  // namespace cairn

@@ -84,7 +84,7 @@ void settle_moved_root(const Store& store, const Plan& plan, const Report& repor
     if (std::ranges::count(plan.nodes, stack.package, &Node::hash) > 0)
       refuse_if_naming(stack.former_root, {stack.tree});
     if (!read_stack(stack.tree) || file_naming(stack.former_root, trees_of(store, stack))) continue;
-    write_modules(stack);
+    for (const ModuleSet& set : sets_offering(stack)) write_modules(set);
     publish_file(stack_file_of(stack.tree), stack_text(stack));
   }
 }

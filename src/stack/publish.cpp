@@ -2,8 +2,7 @@
 #include "plan/lock_file.hpp"
 #include "stack/current.hpp"
 #include "stack/membership.hpp"
-#include "stack/modules.hpp"
-#include "stack/stack.hpp"
+#include "stack/rollout.hpp"
 #include "store/contents.hpp"
 
 namespace cairn {
@@ -56,31 +55,40 @@ void build_stack(const Merge& merge, const Access& access, Stack& stack, const L
 
 }  // namespace
 
-Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report,
-                    const std::stop_token& stop) {
+Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Publication& publication,
+                    Standing standing, RolloutId rollout, const Report& report, const std::stop_token& stop) {
   Stack stack = unbuilt_stack(store, plan, node);
   const Membership membership = membership_of(plan, node);
   Paths companions;
   for (const Node* loaded : membership.loaded) {
-    companions.push_back(publish_stack(store, plan, *loaded, report, stop).tree);
+    companions.push_back(
+        publish_stack(store, plan, *loaded, publication, Standing::staged, rollout, report, stop).tree);
     stack.loads.push_back(companions.back().filename());
-  }
-  if (std::optional<Stack> present = read_stack(stack.tree);
-      present && all_exist(present->borrowed) && has_modules(*present) && current_stack_in(store.root(), stack.name)) {
-    return std::move(*present);
   }
 
   const Lease lease = take_stacks_lease(store, report, stop);
+  ModuleSet set(open_module_tree(store, publication.partition), stack.name);
+  const Promotion promotion = promotion_in(set, publication, standing, rollout);
+  const Module* known = set.find(stack, promotion.suffix);
+  Module module = known ? *known : Module{stack, promotion.suffix, true};
+  if (const Module* same_stack = set.find(stack)) {
+    module.deprecation = same_stack->deprecation;
+  } else {
+    forget_earlier_copy(set, stack, lease);
+  }
+  // Recorded first, so that a stack that a crash leaves without modules is known to be this tree's, and staged.
+  set.put(module);
+  set.save(lease);
+
   if (std::optional<Stack> present = read_stack(stack.tree); present && all_exist(present->borrowed)) {
     stack = std::move(*present);
   } else {
-    if (!fs::exists(stack.tree)) forget_earlier_copy(stack, lease);
     const Prefixes prefixes = store.prefixes(plan);
     stack.borrowed = store.borrowed_prefixes(membership.members);
     build_stack({plan, prefixes, membership.members, stack.tree, companions}, store.access(), stack, lease);
   }
-  write_modules(stack);
-  if (!current_stack_in(store.root(), stack.name)) point_at(stack, lease);
+  set = ModuleSet(set.tree(), stack.name);
+  promote(set, stack, promotion, lease);
   return stack;
 }
 

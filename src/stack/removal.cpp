@@ -30,6 +30,15 @@ void retract(const fs::path& tree, const fs::path& announcement) {
   remove_tree(tree);
 }
 
+/// What becomes current when `stack` goes: the one before it, or else the newest that users are meant to have.
+std::optional<Module> successor_of(const ModuleSet& set, const Stack& stack) {
+  if (const Module* earlier = predecessor_of(set, stack)) return *earlier;
+  std::vector<Module> others = set.modules();
+  std::erase_if(others, [&](const Module& it) { return it.stack.hash == stack.hash || it.stack.damaged || it.staged; });
+  if (others.empty()) return std::nullopt;
+  return std::ranges::max(others, {}, [](const Module& module) { return module.stack.time; });
+}
+
 }  // namespace
 
 Footprint Removal::footprint() const {
@@ -156,29 +165,29 @@ Paths Remover::leftovers(const std::set<std::string>& used) const {
                              std::ranges::count(damaged_stacks_, tree) == 0;
     if (unannounced || is_temporary_name(tree)) found.push_back(tree);
   }
-  for (const fs::path& language : list_directory(store_.root() / "modules")) {
-    for (const fs::path& name : list_directory(language)) {
-      std::ranges::copy_if(list_directory(name), back_inserter(found), is_temporary_name);
+  for (const ModuleTree& tree : module_trees_of(store_.root())) {
+    Paths directories = paths_matching(tree.modules(), "*/*");
+    if (!tree.partition.empty()) directories.insert(directories.end(), {tree.top(), tree.stacks()});
+    for (const fs::path& directory : directories) {
+      if (fs::is_directory(directory))
+        std::ranges::copy_if(list_directory(directory), back_inserter(found), is_temporary_name);
     }
   }
   return found;
 }
 
 void Remover::remove_stack(const Stack& stack) const {
-  const std::optional<Stack> current = current_stack_in(store_.root(), stack.name);
-  std::optional<Stack> successor = current && current->hash != stack.hash ? current : predecessor_of(stack);
-  if (!successor) {
-    std::vector<Stack> others = stacks_in(store_.root(), stack.name);
-    std::erase_if(others, [&](const Stack& other) { return other.hash == stack.hash || other.damaged; });
-    if (!others.empty()) successor = std::ranges::max(others, {}, &Stack::time);
+  std::vector<ModuleSet> sets = sets_offering(stack);
+  for (ModuleSet& set : sets) {
+    const std::optional<Module> successor = set.is_current(stack) ? successor_of(set, stack) : std::nullopt;
+    set.remove(stack);
+    if (successor && !foreign_pointer(set.tree(), set.name())) set.put_first(*successor, true);
+    show(set, stacks_lease_);
+    remove_module_files(set.tree(), stack);
   }
-  if (successor && !foreign_pointer(store_.root(), stack.name)) {
-    point_back_at(*successor, stacks_lease_);
-  } else {
-    point_nowhere(store_.root(), stack.name, stacks_lease_);
-  }
-  remove_modules(stack);
+  // Until the stack is gone, the records have to say whose it is.
   retract(stack.tree, stack_file_of(stack.tree));
+  for (const ModuleSet& set : sets) set.save(stacks_lease_);
 }
 
 void Remover::remove(Removal removal) const {
@@ -199,16 +208,16 @@ void Remover::remove(Removal removal) const {
 }
 
 void Remover::mend() const {
-  for (const Stack& stack : stacks_in(store_.root())) {
-    if (stack.damaged) continue;
-    if (!has_modules(stack)) write_modules(stack);
-    // A damaged stack stays current until it is restored or uninstalled.
-    const fs::path link = stacks_of(store_.root()) / stack.name;
-    if (foreign_pointer(store_.root(), stack.name) ||
-        std::ranges::count(damaged_stacks_, link.parent_path() / real_path(link).filename()) > 0)
-      continue;
-    const Stack current = current_stack_in(store_.root(), stack.name).value_or(stack);
-    if (current.hash == stack.hash) point_back_at(stack, stacks_lease_);
+  std::set<std::string> names;
+  for (const Stack& stack : stacks_in(store_.root())) names.insert(stack.name);
+  for (const ModuleTree& tree : module_trees_of(store_.root())) {
+    for (const std::string& name : names) {
+      // A damaged stack stays current until it is restored or uninstalled.
+      if (std::ranges::count(damaged_stacks_, current_link_target(tree, name)) > 0) continue;
+      const ModuleSet set(tree, name);
+      show(set, stacks_lease_);
+      set.save(stacks_lease_);
+    }
   }
   clear_lapsed_leases(store_, removal_lease_);
 }

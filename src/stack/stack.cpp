@@ -31,8 +31,10 @@ Stack stack_from(const Json& json, const fs::path& tree) {
 }
 
 bool was_published(const fs::path& tree) {
-  return fs::exists(stack_file_of(tree)) ||
-         !paths_matching(tree.parent_path().parent_path(), "modules/*/*/*-" + short_hash(hash_in(tree)) + "*").empty();
+  const fs::path root = tree.parent_path().parent_path();
+  const std::string module = "modules/*/*/*-" + short_hash(hash_in(tree)) + "*";
+  return fs::exists(stack_file_of(tree)) || !paths_matching(root, module).empty() ||
+         !paths_matching(root, "partitions/*/" + module).empty();
 }
 
 std::optional<Stack> salvaged_stack(const fs::path& tree) try {

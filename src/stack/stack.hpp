@@ -30,20 +30,12 @@ struct Stack {
   bool damaged = false;  ///< Its record cannot be read. The rest is from its plan, and serves only to remove it.
   fs::path tree;         ///< `ROOT/stacks/HASH-name-version`
 
-  /// `rocm/6.4.3-abcdefg`
+  /// `rocm/6.4.3-abcdefg`, which never stands for another stack.
   std::string module_name() const;
   /// `rocm@6.4.3 /abcdefg`, which is also a spec for it.
   std::string label() const;
   fs::path root() const { return tree.parent_path().parent_path(); }
 };
-
-/// Publishes the stack and the modules of `node`, and of what it loads, unless they exist. The first stack of a name
-/// becomes its current one. All that `node` needs is installed and pinned.
-Stack publish_stack(const Store& store, const Plan& plan, const Node& node, const Report& report,
-                    const std::stop_token& stop = {});
-
-/// Makes `stack` what `module load NAME` and `ROOT/stacks/NAME` give. Writes nothing if it already is.
-void make_current(const Store& store, const Stack& stack, const Report& report, const std::stop_token& stop = {});
 
 fs::path stacks_of(const fs::path& root);
 fs::path stack_file_of(const fs::path& tree);
@@ -59,8 +51,8 @@ std::vector<Stack> stacks_in(const fs::path& root, const std::string& name = {})
 std::vector<Stack> all_stacks(const Store& store, const std::string& name = {});
 /// Those that `spec` describes. `/HASH` is the stack's own or its package's, and `amdgpu_target` is the stack's.
 std::vector<Stack> find_stacks(const Store& store, const Spec& spec);
-/// The current stack of the first root that has one by that name.
-std::optional<Stack> current_stack(const Store& store, const std::string& name);
+/// The current stack of the first root that has one by that name, in its own modules or in a partition's.
+std::optional<Stack> current_stack(const Store& store, const std::string& name, const std::string& partition = {});
 
 void refuse_if_damaged(const Stack& stack);
 

@@ -58,7 +58,7 @@ TEST_F(FormatOne, ANewerFormatIsRefusedByName) {
     EXPECT_EQ(refusal_once_newer(file, arguments),
               fmt::format("error: {}: format 9 is newer than this cairn, which reads up to format {}\n"
                           "hint: use the release of cairn that wrote it, or a later one\n",
-                          file.string(), file.extension() == ".lock" ? 2 : 1));
+                          file.string(), file.extension() == ".lock" ? 3 : 1));
   }
   EXPECT_EQ(listed(workspace_), (Strings{"app@1.0", "base@1.0"}));
 }

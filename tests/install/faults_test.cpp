@@ -57,9 +57,9 @@ class Faults : public testing::Test {
   }
 
   /// A draft that names nobody yet may be a living process's, so gc spares it while it is young.
-  bool age_lease_drafts() const {
-    const Result aged = workspace_.run(
-        {"find", "root/locks", "-path", "*/.lease.*", "-print", "-exec", "touch", "-d", "1 hour ago", "{}", "+"});
+  bool age_drafts() const {
+    const Result aged = workspace_.run({"find", "root/locks", "root/pins", "-path", "root/*/.*", "-print", "-exec",
+                                        "touch", "-d", "1 hour ago", "{}", "+"});
     return !aged.out.empty();
   }
 
@@ -135,7 +135,7 @@ TEST_F(Faults, AKillAtAnyPointLeavesAWholeRootThatTheNextRunFinishes) {
     }
     if (command[0] == "gc") {
       ASSERT_FALSE(holds("app-2.0") || holds("maker-1.0"));
-      if (age_lease_drafts()) calls_of({"gc"});
+      if (age_drafts()) calls_of({"gc"});
       ASSERT_EQ(litter(), Strings{});
     }
     if (command[0] == "push" && step % 4 == 0) {

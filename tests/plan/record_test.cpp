@@ -2,7 +2,6 @@
 #include "plan/lock_file.hpp"
 #include "plan/placeholders.hpp"
 #include "solve/planning.hpp"
-#include "solve/stack_file.hpp"
 
 namespace cairn {
 namespace {
@@ -160,17 +159,6 @@ TEST_F(PlanRecord, TheGccInstallationIsKnownOutsideBuildsToo) {
   Node app = result.at("app");
   app.compiler.gcc_install_dir = "/gcc/12";
   EXPECT_EQ(Placeholders(result, app, {}).expand("{gcc_install_dir}"), "/gcc/12");
-}
-
-TEST(StackFile, GivesEachSpecItsLine) {
-  const auto specs =
-      parse_stack_file("\xEF\xBB\xBF# ours\r\nspecs = [\r\n\t\"a+x\",\r\n\r\n  \"b ^c\",\r\n]\r\n", "s.toml");
-  ASSERT_EQ(specs.size(), 2);
-  EXPECT_EQ(specs[1].str(), "b ^c");
-  EXPECT_EQ(specs[1].place.str(), "s.toml:5:3");
-  EXPECT_EQ(error_from([] { parse_stack_file("specs = []", "s.toml"); }),
-            "error: s.toml: the stack file lists no specs\n"
-            R"(hint: a stack file is TOML, such as: specs = ["rocm amdgpu_target=gfx90a", "openmpi+rocm"])");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "support/stacks.hpp"
 
+#include <algorithm>
+#include <regex>
 #include <set>
 
 #include "base/json.hpp"
@@ -21,18 +23,39 @@ void add_flaws_of_stack(const Stack& stack, const std::set<std::string>& install
   }
 }
 
-void add_flaws_of_modules(const fs::path& root, const std::set<std::string>& modules, Strings& flaws) {
-  for (const fs::path& language : list_directory(root / "modules")) {
-    for (const fs::path& directory : list_directory(language)) {
-      for (const fs::path& file : list_directory(directory)) {
-        std::string version = file.filename();
-        if (version == "default") version = fs::read_symlink(file);
-        if (version == ".version") version = split(read_file(file), "\"").at(1);
-        if (version.starts_with('.')) continue;
-        const std::string name = directory.filename().string() + "/" + replace_all(version, ".lua", "");
-        if (!modules.contains(name) || !fs::exists(directory / version))
-          flaws.push_back(file.string() + " leads nowhere");
-      }
+/// The hashed names that a module file stands for, or leads to.
+Strings stacks_behind(const fs::path& file) {
+  const std::regex hashed(R"([-\w]+/[-\w.]+-[a-z2-7]{7})");
+  const std::regex reference(R"re((?:local build = |module-alias "[^"]+" )"([^"]+)")re");
+  const std::string own = file.parent_path().filename() / replace_all(fs::canonical(file).filename(), ".lua", "");
+  if (std::regex_match(own, hashed) && !contains(read_file(file), "local build = ")) return {own};
+  const std::string text = read_file(file);
+  Strings names;
+  for (std::sregex_iterator match(text.begin(), text.end(), reference); match != std::sregex_iterator(); ++match)
+    names.push_back(match->str(1));
+  std::smatch version;
+  if (std::regex_search(text, version, std::regex("ModulesVersion \"(.+)\""))) {
+    const std::string name = file.parent_path().filename() / version.str(1);
+    if (!contains(text, "module-alias \"" + name + "\"")) names.push_back(name);
+  }
+  return names;
+}
+
+void add_flaws_of_modules(const ModuleTree& tree, const std::set<std::string>& modules, Strings& flaws) {
+  for (const fs::path& link : list_directory(tree.stacks())) {
+    const std::string name = link.filename();
+    if (fs::is_symlink(link) && !name.starts_with('.') && !current_stack_in(tree, name))
+      flaws.push_back(name + " dangles");
+  }
+  for (const fs::path& directory : paths_matching(tree.modules(), "*/*")) {
+    for (const fs::path& file : list_directory(directory)) {
+      if (is_temporary_name(file)) continue;
+      const auto exists = [&](const std::string& name) {
+        const fs::path target = directory.parent_path() / name;
+        return modules.contains(name) && (fs::exists(target) || fs::exists(target.string() + ".lua"));
+      };
+      if (!fs::exists(file) || !std::ranges::all_of(stacks_behind(file), exists))
+        flaws.push_back(file.string() + " leads nowhere");
     }
   }
 }
@@ -90,12 +113,7 @@ Strings flaws_of_root(const fs::path& root) {
     modules.insert(stack.module_name());
     add_flaws_of_stack(stack, installed, flaws);
   }
-  for (const fs::path& link : list_directory(stacks_of(root))) {
-    const std::string name = link.filename();
-    if (fs::is_symlink(link) && !name.starts_with('.') && !current_stack_in(root, name))
-      flaws.push_back(name + " dangles");
-  }
-  add_flaws_of_modules(root, modules, flaws);
+  for (const ModuleTree& tree : module_trees_of(root)) add_flaws_of_modules(tree, modules, flaws);
   return flaws;
 }
 

@@ -21,9 +21,11 @@ class FetchCommand : public Command {
   }
 
   int run(Context& context) override {
-    std::vector<Plan> plans = {plan_from(request_, context)};
-    if (!mirror_.empty()) {
-      append(plans, plans_for_tools(plans.front(), Catalog(context.site().repositories), context.site()));
+    const Catalog catalog(context.site().repositories);
+    std::vector<Plan> plans;
+    for (const DeploymentPart& part : deployment_from(request_, context)) {
+      plans.push_back(part.plan);
+      if (!mirror_.empty()) append(plans, plans_for_tools(part.plan, catalog, context.site()));
     }
     // What is installed or cached here may not be where the mirror is used.
     Nodes nodes;

@@ -15,6 +15,7 @@ class ImageCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "The stack")->type_name("SPEC")->required();
+    declare_partition(app, partition_);
     app.add_option("--to", file_, "The image to write")->type_name("FILE")->required();
     app.add_option("--compression", compression_, "gzip by default, which every kernel can mount")
         ->check(CLI::IsMember({"gzip", "zstd", "lz4", "xz"}));
@@ -28,7 +29,7 @@ class ImageCommand : public Command {
 
   int run(Context& context) override {
     const Store store(context.site());
-    const Stack stack = pick_stack(store, one_spec_from(words_));
+    const Stack stack = pick_stack(store, one_spec_from(words_), partition_);
     const Image image(store, stack);
     const fs::path file = fs::absolute(file_).lexically_normal();
     const std::string definition = definition_.empty() ? "" : image.definition(file, base());
@@ -53,6 +54,7 @@ class ImageCommand : public Command {
   }
 
   Strings words_;
+  std::string partition_;
   fs::path file_;
   fs::path definition_;
   std::string base_;

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "plan/lock_file.hpp"
+#include "stack/modules.hpp"
 
 namespace cairn {
 namespace {
@@ -44,6 +45,21 @@ Footprint total_footprint(const Store& store, const Listing& listing) {
   return total;
 }
 
+Json modules_json(const Stack& stack) {
+  Json modules = Json::array();
+  for (const ModuleSet& set : sets_offering(stack)) {
+    for (const Module& module : set.modules()) {
+      if (module.stack.hash != stack.hash) continue;
+      modules.push_back({{"name", published_name(set, module)},
+                         {"partition", set.tree().partition},
+                         {"current", &module == set.current()},
+                         {"staged", module.staged},
+                         {"deprecation", module.deprecation}});
+    }
+  }
+  return modules;
+}
+
 Json listing_json(const Store& store, const Listing& listing) {
   Json packages = Json::array();
   for (const Installation& installation : listing.packages) {
@@ -71,6 +87,7 @@ Json listing_json(const Store& store, const Listing& listing) {
                       {"path", stack.tree.string()},
                       {"module", stack.module_name()},
                       {"current", listing.current.contains(stack.hash)},
+                      {"modules", modules_json(stack)},
                       {"amdgpu_target", names_of(stack.gpu_targets)},
                       {"bytes", stack.footprint.bytes},
                       {"inodes", stack.footprint.inodes},
@@ -105,7 +122,7 @@ std::string listing_text(const Store& store, const Listing& listing) {
     Strings rest;
     if (!stack.gpu_targets.empty()) rest.push_back("amdgpu_target=" + format_gpu_targets(stack.gpu_targets));
     if (stack.damaged) rest.emplace_back("(damaged: install or uninstall it)");
-    if (listing.current.contains(stack.hash)) rest.emplace_back("(current)");
+    rest.push_back(join(standings_of(stack), "; "));
     if (stack.root() != store.root()) rest.emplace_back("(upstream)");
     text += sized_row(stack.module_name(), stack.footprint, rest);
   }

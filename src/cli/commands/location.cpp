@@ -13,18 +13,21 @@ class LocationCommand : public Command {
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "The package")->type_name("SPEC")->required();
     app.add_flag("--stack", stack_, "Print the merged tree");
+    declare_partition(app, partition_);
   }
 
   int run(Context& context) override {
     const Store store(context.site());
     const Spec spec = one_spec_from(words_);
-    const std::string path = stack_ ? pick_stack(store, spec).tree : pick_package(store, spec).prefix;
+    const std::string path =
+        stack_ ? pick_stack(store, spec, partition_).tree : pick_package(store, spec, partition_).prefix;
     context.print_result({{"path", path}}, path + "\n");
     return 0;
   }
 
  private:
   Strings words_;
+  std::string partition_;
   bool stack_ = false;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/estimate.hpp"
@@ -34,28 +35,101 @@ Strings notes_with_untested(const Plan& plan) {
   return notes;
 }
 
+/// What `plan` prints, in both forms.
+struct PlanReport {
+  Json json;
+  std::string text;
+};
+
+PlanReport report_on(const Plan& plan, const Site& site) {
+  const Estimate estimate = estimate_for(plan, site);
+  const Strings notes = notes_with_untested(plan);
+  Json nodes = Json::array();
+  for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
+  std::string text = plan_tree(plan) + "\n" + action_counts(plan) + estimate_text(estimate, site);
+  for (const std::string& note : notes) text += "note: " + note + "\n";
+  return {{{"roots", plan.roots},
+           {"amdgpu_target", names_of(plan.gpu_targets)},
+           {"nodes", std::move(nodes)},
+           {"notes", notes},
+           {"estimate", estimate_json(estimate)}},
+          text};
+}
+
+PlanReport report_on(const DeploymentPart& part, const Site& site) {
+  PlanReport report = report_on(part.plan, site);
+  const Publication& publication = part.publication;
+  if (const Partition& partition = publication.partition; !partition.name.empty()) {
+    report.json["partition"] = partition.name;
+    report.text.insert(0, fmt::format("partition {}: {}\n", partition.name, partition.spec.str()));
+  }
+  for (const auto& [root, suffix] : publication.suffixes) {
+    report.json["suffixes"][root] = suffix;
+    report.text += fmt::format("module: {}/{}-{}\n", root, part.plan.at(root).version.str(), suffix);
+  }
+  return report;
+}
+
+void add_estimate(Estimate& total, const Estimate& more) {
+  total.builds += more.builds;
+  append(total.unmeasured, more.unmeasured);
+  total.cpu_seconds += more.cpu_seconds;
+  total.wall_seconds += more.wall_seconds;
+  total.job_memory = std::max(total.job_memory, more.job_memory);
+  total.stage = std::max(total.stage, more.stage);
+  total.installed += more.installed;
+  total.inodes += more.inodes;
+}
+
+/// Each plan as if it stood alone, and then the whole, in which a package that several have counts once.
+PlanReport report_on(const Deployment& deployment, const Site& site) {
+  if (deployment.size() == 1) return report_on(deployment.front(), site);
+  PlanReport whole{{{"plans", Json::array()}, {"nodes", Json::array()}}};
+  std::set<std::string> seen;
+  std::set<std::string> shared;
+  std::set<std::string> built;
+  Estimate estimate;
+  for (const DeploymentPart& part : deployment) {
+    const PlanReport report = report_on(part, site);
+    whole.json["plans"].push_back(report.json);
+    whole.text += report.text + "\n";
+    Plan rest = part.plan;
+    for (Node& node : rest.nodes) {
+      if (seen.insert(node.hash).second) {
+        whole.json["nodes"].push_back(node_overview(node));
+      } else {
+        shared.insert(node.hash);
+      }
+      if (built.contains(node.hash)) node.action = Action::installed;
+    }
+    for (const Node* node : pending_nodes(rest)) {
+      if (node->action == Action::build) built.insert(node->hash);
+    }
+    add_estimate(estimate, estimate_for(rest, site));
+  }
+  whole.json["partitions"] = partition_names(deployment);
+  whole.json["estimate"] = estimate_json(estimate);
+  whole.text += fmt::format("in all: {} to build; {} of {} packages are shared\n{}",
+                            built.empty() ? "nothing" : std::to_string(built.size()), shared.size(), seen.size(),
+                            estimate_text(estimate, site));
+  return whole;
+}
+
 class PlanCommand : public Command {
  public:
   About about() const override {
     return {"plan", "Show what would be built", "cairn plan rocm amdgpu_target=gfx90a ^llvm+prebuilt --lock rocm.lock"};
   }
 
-  void declare(CLI::App& app) override { request_.declare(app); }
+  void declare(CLI::App& app) override {
+    request_.declare(app);
+    request_.declare_suffix(app);
+  }
 
   int run(Context& context) override {
-    const Plan plan = plan_from(request_, context);
-    const Estimate estimate = estimate_for(plan, context.site());
-    const Strings notes = notes_with_untested(plan);
-    Json nodes = Json::array();
-    for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
-    std::string text = plan_tree(plan) + "\n" + action_counts(plan) + estimate_text(estimate, context.site());
-    for (const std::string& note : notes) text += "note: " + note + "\n";
-    context.print_result({{"roots", plan.roots},
-                          {"amdgpu_target", names_of(plan.gpu_targets)},
-                          {"nodes", std::move(nodes)},
-                          {"notes", notes},
-                          {"estimate", estimate_json(estimate)}},
-                         text);
+    const Deployment deployment = deployment_from(request_, context);
+    const PlanReport report = report_on(deployment, context.site());
+    context.print_result(report.json, report.text);
     return 0;
   }
 

@@ -18,6 +18,7 @@ class PushCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "Installed packages")->required();
+    declare_partition(app, partition_);
     app.add_option("--to", directory_, "The cache")->type_name("DIR")->required();
     CLI::Option* key =
         app.add_option("--key", key_file_, "Sign with this key from 'cairn key create'")->type_name("FILE");
@@ -29,7 +30,8 @@ class PushCommand : public Command {
     const PushTarget target = make_target(context.site());
     const Store store(context.site());
     std::vector<Plan> plans;
-    for (const Spec& spec : specs_from(words_)) plans.push_back(recorded_plan(pick_package(store, spec).prefix));
+    for (const Spec& spec : specs_from(words_))
+      plans.push_back(recorded_plan(pick_package(store, spec, partition_).prefix));
 
     Json packages = Json::array();
     std::set<std::string> seen;
@@ -80,6 +82,7 @@ class PushCommand : public Command {
   }
 
   Strings words_;
+  std::string partition_;
   std::string directory_;
   fs::path key_file_;
   bool unsigned_ = false;

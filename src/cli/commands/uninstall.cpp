@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "cli/removal_report.hpp"
+#include "stack/module_set.hpp"
 
 namespace cairn {
 namespace {
@@ -15,6 +16,19 @@ bool means_only_stacks(const Store& store, const Spec& spec, const std::vector<S
     return std::ranges::count(stacks, sibling.package, &Stack::package) > 0 &&
            std::ranges::count(stacks, sibling.hash, &Stack::hash) == 0;
   });
+}
+
+/// A stack is removed from every tree at once, so one that another partition shares is refused.
+std::vector<Stack> stacks_only_in(const std::string& partition, const Store& store, const Spec& spec,
+                                  std::vector<Stack> stacks) {
+  keep_those_of(partition, store, stacks);
+  if (stacks.empty()) throw failure("no stack of the partition {} matches '{}'", partition, spec.str());
+  for (const Stack& stack : stacks) {
+    if (sets_offering(stack).size() == 1) continue;
+    throw failure("{} is not the partition {}'s alone", stack.module_name(), partition)
+        .with_hint(fmt::format("'cairn uninstall /{}' removes it everywhere", short_hash(stack.hash)));
+  }
+  return stacks;
 }
 
 template <typename Candidate>
@@ -37,6 +51,7 @@ class UninstallCommand : public Command {
     app.add_option("spec", words_, "The packages; a stack's own /HASH removes just that stack")
         ->type_name("SPEC")
         ->required();
+    app.add_option("--partition", partition_, "Remove only stacks, those of this partition")->type_name("NAME");
     app.add_flag("--all", all_, "Remove every package that matches");
     app.add_flag("--dependents", dependents_, "Also remove all that needs them");
     app.add_flag("--dry-run", dry_run_, "Only show what would be removed");
@@ -72,7 +87,9 @@ class UninstallCommand : public Command {
                       first.prefix.parent_path().parent_path().string())
             .with_hint("only that root's owner can remove it, with --root");
       }
-      if (packages.empty() || means_only_stacks(store, spec, stacks)) {
+      if (!partition_.empty()) {
+        choose(spec, all_, stacks_only_in(partition_, store, spec, stacks), removal.stacks);
+      } else if (packages.empty() || means_only_stacks(store, spec, stacks)) {
         choose(spec, all_, stacks, removal.stacks);
       } else if (stacks.empty() && !spec.root.amdgpu_target.empty() && !all_stacks(store, first.package.name).empty()) {
         throw nothing_installed(store, spec);
@@ -84,6 +101,7 @@ class UninstallCommand : public Command {
   }
 
   Strings words_;
+  std::string partition_;
   bool all_ = false;
   bool dependents_ = false;
   bool dry_run_ = false;
