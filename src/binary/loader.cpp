@@ -60,11 +60,14 @@ std::vector<LoadStep> Loader::search_from(const fs::path& file, const Strings& u
     const bool uses_rpaths = !requester->linkage.has_runpath;
     for (Need& need : requester->needs) {
       if (std::exchange(need.name->seen_in, load) == load) continue;
-      Found found{search_own_path(*requester, need)};
+      Found found{uses_rpaths ? search_own_path(*requester, need) : nullptr};
       for (size_t above = rpath_above[step]; uses_rpaths && !found.object && above != no_step;) {
         found.object = search(fresh[above]->directories, need.name->text, *requester);
         above = rpath_above[above];
       }
+      if (!found.object && !contains(need.name->text, "/"))
+        found.object = search(rules_.library_path, need.name->text, *requester);
+      if (!found.object) found.object = search_own_path(*requester, need);
       if (!found.object && !need.by_system) need.by_system = search_system(*requester, need.name->text);
       const bool passes_rpath = uses_rpaths && !requester->directories.empty();
       add(&need.name->text, found.object ? found : *need.by_system, step, passes_rpath ? step : rpath_above[step]);

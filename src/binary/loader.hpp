@@ -41,11 +41,13 @@ struct SearchRules {
   Paths last_directories;  ///< Searched after the strays.
   /// Beyond this many, the loader starts afresh, which bounds its memory and ends the life of earlier steps.
   size_t files_remembered = size_t(-1);
+  Paths library_path;  ///< As LD_LIBRARY_PATH: searched after a DT_RPATH, and before a DT_RUNPATH.
 };
 
 /// A model of glibc's loader that runs nothing and so serves for any architecture. It goes breadth first, reuses what
 /// is loaded under the same name, and searches the DT_RPATH of the requester and of those above it (unless the
-/// requester has a DT_RUNPATH), then its DT_RUNPATH, then the system. Each file and each search is done once.
+/// requester has a DT_RUNPATH), then the library path, then its DT_RUNPATH, then the system. Each file and each search
+/// is done once.
 class Loader {
  public:
   explicit Loader(SearchRules rules) : rules_(std::move(rules)) {}
