@@ -35,7 +35,7 @@ fs::path set_of(const DeviceFile& file, const fs::path& top) {
   return {};
 }
 
-void judge_fit(TreeReport& report, const fs::path& top, const GpuTarget& gpu) {
+void judge_fit(const TreeReport& report, const fs::path& top, const GpuTarget& gpu, Findings& findings) {
   std::map<fs::path, TargetIds> sets;
   for (const DeviceFile& file : report.files) {
     if (const fs::path set = set_of(file, top); !set.empty()) {
@@ -45,13 +45,13 @@ void judge_fit(TreeReport& report, const fs::path& top, const GpuTarget& gpu) {
     for (const auto& [targets, count] : file.code.bundles) {
       const Fit fit = fit_of(targets, gpu);
       if (runs(fit)) continue;
-      report.findings.push_back(unfit_finding(file.path, describe_bundles(file.code, targets), fit, gpu));
+      findings.push_back(unfit_finding(file.path, describe_bundles(file.code, targets), fit, gpu));
     }
   }
   for (const auto& [directory, targets] : sets) {
     const Fit fit = fit_of(targets, gpu);
     if (runs(fit)) continue;
-    report.findings.push_back(unfit_finding(directory, "its files hold code for " + join(targets, ", "), fit, gpu));
+    findings.push_back(unfit_finding(directory, "its files hold code for " + join(targets, ", "), fit, gpu));
   }
 }
 
@@ -62,9 +62,10 @@ class TreeAudit {
         setting_(setting),
         report_(report),
         loader_({.tree = top_,
-                 .system_directories = followed_by(setting.library_path, system_library_directories(top_)),
+                 .system_directories = system_library_directories(top_),
                  .last_directories = system_library_directories(),
-                 .files_remembered = few_files}) {}
+                 .files_remembered = few_files,
+                 .library_path = setting.library_path}) {}
 
   /// Reports `top` and its files under the name `shown`.
   void read(const fs::path& top, const fs::path& shown, int depth) {
@@ -144,8 +145,14 @@ TreeReport audit_tree(const fs::path& top, const GpuTargets& gpus, const TreeSet
   for (const DeviceFile& file : report.files) {
     if (!file.code.unreadable.empty()) report.findings.push_back(unreadable_finding(file.path, file.code.unreadable));
   }
-  for (const GpuTarget& gpu : gpus) judge_fit(report, top, gpu);
+  append(report.findings, report.unfit_for(gpus, top));
   return report;
+}
+
+Findings TreeReport::unfit_for(const GpuTargets& devices, const fs::path& top) const {
+  Findings unfit;
+  for (const GpuTarget& gpu : devices) judge_fit(*this, top, gpu, unfit);
+  return unfit;
 }
 
 std::string TreeReport::files_text() const {

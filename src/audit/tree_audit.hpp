@@ -25,6 +25,8 @@ struct TreeReport {
   std::map<std::string, fs::path> host_libraries;
   Findings findings;
 
+  /// The code that would not run on one of `devices`. `top` is what was audited.
+  Findings unfit_for(const GpuTargets& devices, const fs::path& top) const;
   std::string files_text() const;
   Json files_json() const;
 };

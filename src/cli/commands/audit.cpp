@@ -11,6 +11,8 @@
 #include "build/builder.hpp"
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
+#include "cli/program_report.hpp"
+#include "stack/module_tree.hpp"
 
 namespace cairn {
 namespace {
@@ -81,20 +83,21 @@ Json reaudits_json(const std::vector<Reaudit>& audits) {
   return {{"findings", findings}, {"files", files}, {"packages", packages}};
 }
 
-void print_tree_report(const TreeReport& report) {
+void print_tree_report(const TreeReport& report, const ProgramReport& program) {
   const std::string files = report.files_text();
   print(files.empty() ? "no AMD device code was found\n" : files);
   if (!report.host_libraries.empty()) print("libraries from outside:\n");
   for (const auto& [name, path] : report.host_libraries) {
     print(fmt::format("  {:<23} {}\n", name, path.empty() ? "not on this host" : path.string()));
   }
-  print(format_findings(report.findings) + count_findings(report.findings.size()) + "\n");
+  print(format_findings(report.findings) + program.text());
+  print(count_findings(report.findings.size() + program.findings().size()) + "\n");
 }
 
 class AuditCommand : public Command {
  public:
   About about() const override {
-    return {"audit", "Check an installed package, or the GPU code in any file or tree",
+    return {"audit", "Check an installed package, a user's program, or the GPU code in any tree",
             "cairn audit --path /opt/rocm --gpu gfx90a"};
   }
 
@@ -105,6 +108,8 @@ class AuditCommand : public Command {
     app.add_option("--gpu", gpus_, "The GPUs that the code must run on; for --path, this machine's by default")
         ->type_name("TARGET")
         ->allow_extra_args(false);
+    app.add_option("--partition", partition_, "The partition that it must run on; for a program, each by default")
+        ->type_name("NAME");
     app.add_option("--sbom", bill_, "Print the package's bill of materials instead")
         ->transform(CLI::IsMember({"cyclonedx", "spdx"}, CLI::ignore_case))
         ->excludes(path);
@@ -113,9 +118,10 @@ class AuditCommand : public Command {
   int run(Context& context) override {
     if (!path_.empty()) return audit_path(context);
     if (words_.empty()) throw malformed("there is nothing to audit").with_hint("give a spec, or --path P");
-    const GpuTargets gpus = named_gpus(context);
+    GpuTargets gpus = named_gpus(context);
     const Store store(context.site());
-    const Installation installation = pick_package(store, one_spec_from(words_));
+    if (gpus.empty() && !partition_.empty()) gpus = partition_named(store, partition_).gpus();
+    const Installation installation = pick_package(store, one_spec_from(words_), partition_);
     Plan plan = recorded_plan(installation.prefix);
     const Node& root = plan.at(installation.package.name);
     if (bill_.empty()) return audit_packages(context, plan, store.prefixes(plan), root, gpus);
@@ -138,24 +144,36 @@ class AuditCommand : public Command {
     return gpus;
   }
 
+  /// `--gpu` asks another question, and a tree such as /opt/rocm need not be meant for this site.
+  std::vector<Partition> partitions_to_fit(const Site& site) const {
+    const Store store(site);
+    if (!partition_.empty()) return {partition_named(store, partition_)};
+    return gpus_.empty() && fs::is_regular_file(path_) ? partitions_of(store) : std::vector<Partition>();
+  }
+
   int audit_path(Context& context) const {
     const Site& site = context.site();
-    const GpuTargets gpus = gpus_.empty() ? in_xnack_mode(site.host.gpus, site.host.environment) : named_gpus(context);
+    const std::vector<Partition> partitions = partitions_to_fit(site);
+    const bool is_for_host = gpus_.empty() && partition_.empty();
+    const GpuTargets gpus = is_for_host ? in_xnack_mode(site.host.gpus, site.host.environment) : named_gpus(context);
     const TreeReport report = audit_tree(path_, gpus, {library_path_in(site.host.environment), site.stage});
+    const ProgramReport program(path_, report, partitions, site);
+    Json findings = findings_json(report.findings);
+    for (const Json& finding : program.findings()) findings.push_back(finding);
     if (context.options().json) {
       Json libraries = Json::object();
       for (const auto& [name, path] : report.host_libraries)
         libraries[name] = path.empty() ? Json() : Json(path.string());
-      print_json({{"findings", findings_json(report.findings)},
-                  {"files", report.files_json()},
-                  {"host_libraries", libraries}});
+      Json json = {{"findings", findings}, {"files", report.files_json()}, {"host_libraries", libraries}};
+      json.update(program.json());
+      print_json(json);
     } else {
-      print_tree_report(report);
+      print_tree_report(report, program);
     }
-    if (report.gpus.empty() && !report.files_text().empty()) {
+    if (report.gpus.empty() && partitions.empty() && !report.files_text().empty()) {
       context.report()({Event::Kind::note, "", "no GPU is known here; --gpu TARGET says whether the code runs on one"});
     }
-    return report.findings.empty() ? 0 : 1;
+    return findings.empty() ? 0 : 1;
   }
 
   static int audit_packages(Context& context, const Plan& plan, const Prefixes& prefixes, const Node& root,
@@ -173,6 +191,7 @@ class AuditCommand : public Command {
   Strings words_;
   fs::path path_;
   Strings gpus_;
+  std::string partition_;
   std::string bill_;
 };
 
