@@ -9,12 +9,6 @@
 namespace cairn {
 namespace {
 
-bool share_work(const Plan& first, const Plan& second) {
-  const Strings firsts = texts_of(pending_nodes(first), &Node::hash);
-  const Strings seconds = texts_of(pending_nodes(second), &Node::hash);
-  return std::ranges::find_first_of(firsts, seconds) != firsts.end();
-}
-
 std::string partitions_in_words(const DistinctPlan& distinct) {
   Strings names;
   for (const Publication& publication : distinct.publications) {
@@ -79,24 +73,21 @@ InstallResult install_deployment(const Deployment& deployment, const InstallOpti
   }
 
   std::atomic<bool> has_failed = false;
-  std::vector<std::shared_future<InstallResult>> results;
+  std::vector<std::future<InstallResult>> results;
   const auto policy = overlap == Overlap::none || plans.size() == 1 ? std::launch::deferred : std::launch::async;
   for (const DistinctPlan& distinct : plans) {
-    const auto work = [&, earlier = results] {
-      for (size_t index = 0; index < earlier.size(); ++index) {
-        if (share_work(plans[index].plan, distinct.plan)) earlier[index].wait();
-      }
+    const auto work = [&] {
       if (options.stop.stop_requested() || (has_failed && !options.keep_going)) return InstallResult();
       InstallResult result = install_one(distinct, options, *make_executor(distinct));
       if (result.failure) has_failed = true;
       return result;
     };
-    results.push_back(std::async(policy, work).share());
+    results.push_back(std::async(policy, work));
   }
 
   InstallResult whole{.was_installed = true};
-  for (const auto& future : results) {
-    const InstallResult& result = future.get();
+  for (std::future<InstallResult>& future : results) {
+    const InstallResult result = future.get();
     append(whole.stacks, result.stacks);
     whole.was_installed = whole.was_installed && result.was_installed;
     if (result.failure && whole.failure) options.report({.text = whole.failure->str()});

@@ -19,8 +19,8 @@ std::vector<DistinctPlan> distinct_plans(const Deployment& deployment, const Sit
 using MakeExecutor = std::function<std::unique_ptr<Executor>(const DistinctPlan&)>;
 
 enum class Overlap {
-  none,         ///< One plan at a time, since each takes the whole machine.
-  independent,  ///< A plan waits only for the earlier ones that build some of its packages.
+  none,  ///< One plan at a time, since each takes the whole machine.
+  all,   ///< For a queue, which itself keeps two plans from building the same package.
 };
 
 /// Installs each plan as `install` does. After a failure, the plans that have not started yet start only with

@@ -229,7 +229,7 @@ TEST_F(Rollouts, SlurmsOwnJobsPublishEachPartition) {
       "done'");
   EXPECT_EQ(defaults(), "app 1.0,app 1.0\n");
 
-  // Device code makes the partitions' work independent, so both are followed at once.
+  // With device code, each partition has a build of its own to follow.
   greeting_package(*this, "app",
                    "device_code = true\nwaive = [{ check = 'gpu-targets', match = '*', reason = 'a script' }]", "2.0");
   on_login_node("cairn install --file site.toml --slurm --no-default");

@@ -86,7 +86,7 @@ class InstallCommand : public Command {
     };
     const bool waits_in_queue = slurm_ && !detach_ && !site.host.environment.contains("SLURM_JOB_ID");
     const InstallResult result =
-        install_deployment(deployment, options, make_executor, waits_in_queue ? Overlap::independent : Overlap::none);
+        install_deployment(deployment, options, make_executor, waits_in_queue ? Overlap::all : Overlap::none);
     if (!result.stacks.empty()) context.print_result(published_json(result), published_text(result));
     if (result.failure && !interruption.happened()) throw Error(*result.failure);
     if (!interruption.happened()) return 0;
