@@ -162,17 +162,29 @@ std::string describe(const Stack& stack) {
   return fmt::format("{}{}, the stack of /{} from {}", stack.label(), targets, short_hash(stack.package), stack.time);
 }
 
-Strings standings_of(const Stack& stack) {
-  Strings standings;
+Json modules_json(const Stack& stack) {
+  Json modules = Json::array();
   for (const ModuleSet& set : sets_offering(stack)) {
     for (const Module& module : set.modules()) {
       if (module.stack.hash != stack.hash) continue;
-      const std::string name = published_name(set, module);
-      standings.push_back(fmt::format("{}{}{}{}{}", name == stack.module_name() ? "by its hash" : name,
-                                      set.tree().where(), &module == set.current() ? " (current)" : "",
-                                      module.staged ? " (staged)" : "",
-                                      module.deprecation.empty() ? "" : " (deprecated)"));
+      modules.push_back({{"name", published_name(set, module)},
+                         {"partition", set.tree().partition},
+                         {"current", &module == set.current()},
+                         {"staged", module.staged},
+                         {"deprecation", module.deprecation}});
     }
+  }
+  return modules;
+}
+
+Strings standings_of(const Stack& stack) {
+  Strings standings;
+  for (const Json& module : modules_json(stack)) {
+    const std::string name = module.at("name");
+    standings.push_back(fmt::format("{}{}{}{}{}", name == stack.module_name() ? "by its hash" : name,
+                                    ModuleTree{stack.root(), module.at("partition")}.where(),
+                                    module.at("current") ? " (current)" : "", module.at("staged") ? " (staged)" : "",
+                                    module.at("deprecation") == "" ? "" : " (deprecated)"));
   }
   return standings;
 }

@@ -29,7 +29,9 @@ void keep_those_of(const std::string& partition, const Store& store, std::vector
 std::string describe(const Installation& installation);
 std::string describe(const Stack& stack);
 
-/// How each module tree offers the stack: `rocm/6.4.3 in mi250 (current)`.
+/// How each module tree offers the stack.
+Json modules_json(const Stack& stack);
+/// The same in words: `rocm/6.4.3 in mi250 (current)`.
 Strings standings_of(const Stack& stack);
 
 Error nothing_installed(const Store& store, const Spec& spec);

@@ -4,7 +4,6 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "plan/lock_file.hpp"
-#include "stack/modules.hpp"
 
 namespace cairn {
 namespace {
@@ -43,21 +42,6 @@ Footprint total_footprint(const Store& store, const Listing& listing) {
     if (stack.root() == store.root()) total += stack.footprint;
   }
   return total;
-}
-
-Json modules_json(const Stack& stack) {
-  Json modules = Json::array();
-  for (const ModuleSet& set : sets_offering(stack)) {
-    for (const Module& module : set.modules()) {
-      if (module.stack.hash != stack.hash) continue;
-      modules.push_back({{"name", published_name(set, module)},
-                         {"partition", set.tree().partition},
-                         {"current", &module == set.current()},
-                         {"staged", module.staged},
-                         {"deprecation", module.deprecation}});
-    }
-  }
-  return modules;
 }
 
 Json listing_json(const Store& store, const Listing& listing) {
