@@ -23,20 +23,35 @@ bool is_log_of(const fs::path& file, const PackageSpec& spec) {
   return is_version && spec.versions.contains(Version::parse(version));
 }
 
-fs::path newest_log(const Store& store, const Spec& spec) {
+fs::path log_of(const Installation& installation) {
+  const fs::path& prefix = installation.prefix;
+  return prefix.parent_path().parent_path() / "logs" / (prefix.filename().string() + ".log");
+}
+
+/// Variants, targets, compilers and dependencies can only be told from a manifest.
+bool needs_manifest(const Spec& spec) {
+  const Spec plain{.root = {.name = spec.root.name, .versions = spec.root.versions, .hash = spec.root.hash}};
+  return plain.str() != spec.str();
+}
+
+/// The installed builds that do not match are left out, so one that failed or still runs is found.
+Paths possible_logs(const Store& store, const Spec& spec) {
   Paths logs;
   for (const fs::path& root : store.roots()) {
     for (const fs::path& file : list_directory(root / "logs")) {
       if (is_log_of(file, spec.root)) logs.push_back(file);
     }
   }
-  // Variants, compilers and dependencies can only be told from a manifest.
-  const bool is_plain = spec.dependencies.empty() && spec.root.variants.empty() && !spec.root.compiler;
-  if (!logs.empty() && (is_plain || store.find(spec).empty())) {
+  if (!needs_manifest(spec)) return logs;
+  if (!matching_packages(store, spec).empty()) return {};
+  for (const Installation& other : store.installations()) std::erase(logs, log_of(other));
+  return logs;
+}
+
+fs::path newest_log(const Store& store, const Spec& spec, const std::string& partition) {
+  if (const Paths logs = partition.empty() ? possible_logs(store, spec) : Paths(); !logs.empty())
     return std::ranges::max(logs, {}, [](const fs::path& file) { return fs::last_write_time(file); });
-  }
-  const fs::path prefix = pick_package(store, spec).prefix;
-  fs::path log = prefix.parent_path().parent_path() / "logs" / (prefix.filename().string() + ".log");
+  fs::path log = log_of(pick_package(store, spec, partition));
   if (!fs::exists(log)) throw failure("{} has no log: it came from a cache, or the log was removed", spec.str());
   return log;
 }
@@ -50,16 +65,18 @@ class LogCommand : public Command {
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "The package")->type_name("SPEC")->required();
     app.add_flag("--path", path_only_, "Print the log's path");
+    declare_partition(app, partition_);
   }
 
   int run(Context& context) override {
-    const fs::path log = newest_log(Store(context.site()), one_spec_from(words_));
+    const fs::path log = newest_log(Store(context.site()), one_spec_from(words_), partition_);
     context.print_result({{"path", log.string()}}, path_only_ ? log.string() + "\n" : read_file(log));
     return 0;
   }
 
  private:
   Strings words_;
+  std::string partition_;
   bool path_only_ = false;
 };
 
