@@ -1,4 +1,5 @@
 #include <chrono>
+#include <future>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -275,6 +276,26 @@ TEST_F(OnSlurm, APackageThatIsQueuedAlreadyGetsNoSecondJob) {
   const Result result = cairn({"install", "top", "--slurm"});
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(installed(), "left right top");
+}
+
+TEST_F(OnSlurm, PartitionsAreQueuedTogetherAndShareJobs) {
+  package("base");
+  work.package("kernels",
+               "device_code = true\ndepends = ['base']\nbuild.system = 'copy'\n"
+               "waive = [{ check = 'gpu-targets', match = '*', reason = 'text' }]\n",
+               {{"share/kernels", "text\n"}});
+  work.write("stack.toml",
+             "specs = ['kernels']\npartitions.old.spec = 'amdgpu_target=gfx90a'\n"
+             "partitions.new.spec = 'amdgpu_target=gfx942'\n");
+  const auto queue = [&] { return on_login_node({"squeue", "-h", "-t", "all", "-o", "%j"}).out; };
+  work.write("base.hold", "");
+  auto install = std::async(std::launch::async, [&] { return cairn({"install", "--file", "stack.toml", "--slurm"}); });
+  EXPECT_TRUE(eventually([&] { return occurrences(queue(), "-+stacks\n") == 2; })) << queue();
+  fs::remove(work.path("base.hold"));
+  const Result result = install.get();
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(occurrences(queue(), "-base\n"), 1U) << queue();
+  EXPECT_EQ(installed(), "base kernels kernels");
 }
 
 }  // namespace
