@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
+#include "impact/difference.hpp"
 #include "plan/description.hpp"
+#include "plan/part_names.hpp"
 
 namespace cairn {
 namespace {
@@ -49,9 +52,7 @@ Json package_difference_json(const PackageDifference& package) {
           {"changed_dependencies", package.origins}};
 }
 
-}  // namespace
-
-std::string difference_text(const Difference& difference, bool in_full) {
+std::string plan_difference_text(const Difference& difference, bool in_full) {
   if (difference.empty()) return "no differences\n";
   size_t width = 0;
   for (const PackageDifference& package : difference.packages) width = std::max(width, package.node().label().size());
@@ -70,10 +71,42 @@ std::string difference_text(const Difference& difference, bool in_full) {
   return text + fmt::format("Unchanged: {}\n", difference.unchanged);
 }
 
-Json difference_json(const Difference& difference) {
+Json plan_difference_json(const Counterparts& pair) {
+  const Difference difference = difference_between(pair);
   Json packages = Json::array();
   for (const PackageDifference& package : difference.packages) packages.push_back(package_difference_json(package));
-  return {{"packages", packages}, {"unchanged", difference.unchanged}, {"notes", difference.notes}};
+  Json json = {{"packages", packages}, {"unchanged", difference.unchanged}, {"notes", difference.notes}};
+  const std::string& partition = (pair.after ? pair.after : pair.before)->publication.partition.name;
+  if (!partition.empty()) json["partition"] = partition;
+  return json;
+}
+
+std::string heading_of(const Counterparts& pair, const Deployment& before, const Deployment& after) {
+  if (!pair.after) return title_of(*pair.before, before) + " (removed)";
+  return title_of(*pair.after, after) + (pair.before ? "" : " (added)");
+}
+
+}  // namespace
+
+std::string difference_text(const Deployment& before, const Deployment& after, bool in_full) {
+  const std::vector<Counterparts> pairs = counterparts_in(before, after);
+  Strings sections;
+  for (const Counterparts& pair : pairs) {
+    const std::string heading = pairs.size() == 1 ? "" : fmt::format("== {} ==\n", heading_of(pair, before, after));
+    sections.push_back(heading + plan_difference_text(difference_between(pair), in_full));
+  }
+  return join(sections, "\n");
+}
+
+Json difference_json(const Deployment& before, const Deployment& after) {
+  const std::vector<Counterparts> pairs = counterparts_in(before, after);
+  if (pairs.size() == 1) return plan_difference_json(pairs.front());
+  Json plans = Json::array();
+  for (const Counterparts& pair : pairs) {
+    plans.push_back(plan_difference_json(pair));
+    plans.back()["title"] = heading_of(pair, before, after);
+  }
+  return {{"plans", plans}};
 }
 
 }  // namespace cairn

@@ -3,12 +3,12 @@
 #include <string>
 
 #include "base/json.hpp"
-#include "impact/difference.hpp"
+#include "plan/deployment.hpp"
 
 namespace cairn {
 
 /// Whole lines. Unless `in_full`, a package shows only its first few causes.
-std::string difference_text(const Difference& difference, bool in_full);
-Json difference_json(const Difference& difference);
+std::string difference_text(const Deployment& before, const Deployment& after, bool in_full);
+Json difference_json(const Deployment& before, const Deployment& after);
 
 }  // namespace cairn

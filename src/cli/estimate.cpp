@@ -3,17 +3,27 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "schedule/build_cost.hpp"
 #include "schedule/ready_queue.hpp"
 
 namespace cairn {
+namespace {
 
-Estimate estimate_for(const Plan& plan, const Site& site) {
-  Estimate estimate;
-  std::map<std::string, double> seconds;
+/// The plan's builds whose hashes are not in `counted` yet. They are added to it.
+Nodes further_builds(const Plan& plan, std::set<std::string>& counted) {
+  Nodes builds;
   for (const Node* node : pending_nodes(plan)) {
-    if (node->action != Action::build) continue;
+    if (node->action == Action::build && counted.insert(node->hash).second) builds.push_back(node);
+  }
+  return builds;
+}
+
+void add_builds(Estimate& estimate, const Plan& plan, const Nodes& builds, const Site& site) {
+  const double earlier_cpu_seconds = estimate.cpu_seconds;
+  std::map<std::string, double> seconds;
+  for (const Node* node : builds) {
     const BuildCost expected = expected_cost(*node, site);
     const BuildSystem system = node->instructions.build.system;
     if (system == BuildSystem::bundle || (system == BuildSystem::merge && expected.cpu_seconds == 0)) continue;
@@ -27,8 +37,32 @@ Estimate estimate_for(const Plan& plan, const Site& site) {
     seconds[node->name] = expected.wall_seconds(expected.jobs_at_once(site));
   }
   // The longest chain sets the time, unless the cores cannot get through the work that fast.
-  estimate.wall_seconds = std::max(critical_path(plan, seconds).first, estimate.cpu_seconds / site.jobs);
+  estimate.wall_seconds +=
+      std::max(critical_path(plan, seconds).first, (estimate.cpu_seconds - earlier_cpu_seconds) / site.jobs);
+}
+
+}  // namespace
+
+Estimate estimate_for(const Plan& plan, const Site& site) {
+  Estimate estimate;
+  std::set<std::string> counted;
+  add_builds(estimate, plan, further_builds(plan, counted), site);
   return estimate;
+}
+
+Estimate estimate_for(const Deployment& deployment, const Site& site) {
+  Estimate estimate;
+  std::set<std::string> counted;
+  for (const DeploymentPart& part : deployment)
+    add_builds(estimate, part.plan, further_builds(part.plan, counted), site);
+  return estimate;
+}
+
+Nodes builds_in(const Deployment& deployment) {
+  Nodes builds;
+  std::set<std::string> counted;
+  for (const DeploymentPart& part : deployment) append(builds, further_builds(part.plan, counted));
+  return builds;
 }
 
 std::string estimate_text(const Estimate& estimate, const Site& site) {

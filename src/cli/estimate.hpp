@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/json.hpp"
-#include "plan/plan.hpp"
+#include "plan/deployment.hpp"
 #include "site/site.hpp"
 
 namespace cairn {
@@ -21,6 +21,11 @@ struct Estimate {
 };
 
 Estimate estimate_for(const Plan& plan, const Site& site);
+/// For one plan after the other. A package that several have counts once.
+Estimate estimate_for(const Deployment& deployment, const Site& site);
+
+/// The packages that installing all of the plans would build, each once.
+Nodes builds_in(const Deployment& deployment);
 
 /// Whole lines; empty if there is nothing to build.
 std::string estimate_text(const Estimate& estimate, const Site& site);

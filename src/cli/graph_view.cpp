@@ -5,6 +5,7 @@
 
 #include "base/embedded.hpp"
 #include "plan/description.hpp"
+#include "plan/part_names.hpp"
 #include "schedule/build_cost.hpp"
 #include "store/store.hpp"
 
@@ -67,34 +68,25 @@ std::string dot_string(const std::string& text) {
   return "\"" + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + "\"";
 }
 
-std::string dot_statements_for(const Json& node) {
+/// `scope` keeps the node apart from its namesakes in other plans.
+std::string dot_statements_for(const Json& node, const std::string& scope) {
   const std::string name = node["name"].get<std::string>();
   const std::string verdict = node.contains("impact") ? node["impact"]["verdict"].get<std::string>() : "";
   const StringMap colours = {
       {"", "white"}, {"unaffected", "#cdebd3"}, {"loses-feature", "#ffe19e"}, {"breaks", "#f7b2ab"}};
   const std::string label = name + "@" + node["version"].get<std::string>() + (verdict.empty() ? "" : "\n" + verdict);
-  std::string text = fmt::format("  {} [label={}, tooltip={}, fillcolor={}];\n", dot_string(name), dot_string(label),
-                                 dot_string(node["spec"].get<std::string>()), dot_string(colours.at(verdict)));
+  std::string text =
+      fmt::format("  {} [label={}, tooltip={}, fillcolor={}];\n", dot_string(scope + name), dot_string(label),
+                  dot_string(node["spec"].get<std::string>()), dot_string(colours.at(verdict)));
   for (const Json& edge : node["edges"]) {
     const char* style = edge["kind"] == "build" ? " [style=dashed]" : edge["kind"] == "run" ? " [style=dotted]" : "";
-    text += fmt::format("  {} -> {}{};\n", dot_string(name), dot_string(edge["name"].get<std::string>()), style);
+    text += fmt::format("  {} -> {}{};\n", dot_string(scope + name),
+                        dot_string(scope + edge["name"].get<std::string>()), style);
   }
   return text;
 }
 
-}  // namespace
-
-Json chain_json(const Chain& chain) {
-  Strings packages = {chain.root};
-  Strings kinds;
-  for (const Edge& edge : chain.edges) {
-    packages.push_back(edge.name);
-    kinds.push_back(name_of(edge.kind));
-  }
-  return {{"packages", packages}, {"kinds", kinds}, {"at_run_time", chain.lasts()}};
-}
-
-Json graph_data(const Plan& plan, const Impact& impact, const Site& site) {
+Json plan_picture(const Plan& plan, const Impact& impact, const Site& site) {
   const Store store(site);
   const std::map<std::string, Json> reasons = reasons_in(plan);
   Json nodes = Json::array();
@@ -117,9 +109,37 @@ Json graph_data(const Plan& plan, const Impact& impact, const Site& site) {
   return {{"roots", plan.roots}, {"changes", impact.changes}, {"nodes", std::move(nodes)}};
 }
 
+}  // namespace
+
+Json chain_json(const Chain& chain) {
+  Strings packages = {chain.root};
+  Strings kinds;
+  for (const Edge& edge : chain.edges) {
+    packages.push_back(edge.name);
+    kinds.push_back(name_of(edge.kind));
+  }
+  return {{"packages", packages}, {"kinds", kinds}, {"at_run_time", chain.lasts()}};
+}
+
+Json graph_data(const Deployment& deployment, const std::vector<Impact>& impacts, const Site& site) {
+  if (deployment.size() == 1) return plan_picture(deployment.front().plan, impacts.front(), site);
+  Json plans = Json::array();
+  for (const DeploymentPart& part : deployment) {
+    plans.push_back(plan_picture(part.plan, impacts.at(plans.size()), site));
+    plans.back()["title"] = title_of(part, deployment);
+  }
+  return {{"plans", std::move(plans)}};
+}
+
 std::string graph_dot(const Json& data) {
   std::string text = "digraph plan {\n  node [shape=box, style=\"rounded,filled\", fontname=sans];\n";
-  for (const Json& node : data["nodes"]) text += dot_statements_for(node);
+  for (const Json& node : data.value("nodes", Json::array())) text += dot_statements_for(node, "");
+  for (const Json& plan : data.value("plans", Json::array())) {
+    const std::string title = plan["title"].get<std::string>();
+    text += fmt::format("  subgraph {} {{\n  label={};\n", dot_string("cluster " + title), dot_string(title));
+    for (const Json& node : plan["nodes"]) text += dot_statements_for(node, title + ": ");
+    text += "  }\n";
+  }
   return text + "}\n";
 }
 

@@ -143,7 +143,8 @@ class CauseFinder {
     } else if (key.starts_with("files.")) {
       compare_file(rest, key);
     } else if (key == "sources" || key == "resources") {
-      add(Kind::source, key == "sources" ? "source changed" : "resources changed");
+      // Of a new version, this goes without saying.
+      if (old_.version == new_.version) add(Kind::source, key == "sources" ? "source changed" : "resources changed");
     } else if (key.starts_with("depends.")) {
       compare_dependency(rest, old_facts_[key], new_facts_[key]);
     } else if (key == "proofs" || key == "waivers") {

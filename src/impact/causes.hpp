@@ -10,7 +10,7 @@ namespace cairn {
 
 /// One difference between two builds of a package.
 struct Cause {
-  /// Each may bring about those after it, as a version brings its own source.
+  /// Each may bring about those after it, as a version brings its own patches.
   enum class Kind {
     external,
     version,

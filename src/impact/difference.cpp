@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "plan/part_names.hpp"
 #include "recipe/instructions_json.hpp"
 
 namespace cairn {
@@ -89,10 +90,32 @@ Strings differences_in_request(const Plan& before, const Plan& after) {
   return notes;
 }
 
+Strings differences_in_modules(const DeploymentPart& before, const DeploymentPart& after) {
+  Strings notes;
+  for (const std::string& root : after.plan.roots) {
+    if (std::ranges::count(before.plan.roots, root) == 0) continue;
+    const std::string old_name = wanted_module(before, root);
+    const std::string new_name = wanted_module(after, root);
+    const bool gave_way = std::ranges::count(before.publication.alternatives, root) > 0;
+    const bool gives_way = std::ranges::count(after.publication.alternatives, root) > 0;
+    if (before.publication.suffix_of(root) != after.publication.suffix_of(root))
+      notes.push_back(fmt::format("module {} -> {}", old_name, new_name));
+    if (old_name == new_name && gave_way != gives_way)
+      notes.push_back(new_name + (gives_way ? " is no longer the default" : " becomes the default"));
+  }
+  return notes;
+}
+
 }  // namespace
 
-Difference difference_between(const Plan& before, const Plan& after) {
-  Difference difference{.notes = differences_in_request(before, after)};
+Difference difference_between(const Counterparts& pair) {
+  const Plan nothing;
+  const Plan& before = pair.before ? pair.before->plan : nothing;
+  const Plan& after = pair.after ? pair.after->plan : nothing;
+  Difference difference;
+  if (pair.before && pair.after)
+    difference.notes =
+        followed_by(differences_in_request(before, after), differences_in_modules(*pair.before, *pair.after));
   DifferencesByName known;
   for (const Node& node : after.nodes) {
     if (const std::optional<PackageDifference> found = difference_in(node, before, after, known)) {

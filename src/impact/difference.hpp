@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "impact/causes.hpp"
+#include "impact/counterparts.hpp"
 
 namespace cairn {
 
@@ -38,6 +39,6 @@ struct Difference {
   bool empty() const { return packages.empty() && notes.empty(); }
 };
 
-Difference difference_between(const Plan& before, const Plan& after);
+Difference difference_between(const Counterparts& pair);
 
 }  // namespace cairn

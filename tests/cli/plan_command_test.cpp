@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/json.hpp"
+#include "cli/browser.hpp"
 #include "support/stacks.hpp"
 
 namespace cairn {
@@ -168,14 +169,7 @@ TEST_F(PlanCommandLine, ThePageShowsTheSelectedPackageInABrowser) {
                   replace_all(read_file(workspace.path("repo/app/recipe.toml")), "\"net\"", "\"net+fast\""));
   cairn_says(workspace, {"install", "net"});
   cairn_says(workspace, {"graph", "app", "target=x86_64:", "--change", "net~fast", "--to", "plan.html"});
-  // Chromium's own sandbox needs privileges that containers and root lack. The page is ours, and no host resolves.
-  const Result result =
-      workspace.run({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                     "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
-                     "--user-data-dir=" + workspace.path("profile").string(), "--dump-dom",
-                     "file://" + workspace.path("plan.html").string() + "#net&find=app&hide=installed"});
-  ASSERT_EQ(result.status, 0) << result.err;
-  const std::string page = result.out.substr(0, result.out.find("<script"));
+  const std::string page = rendered_page(workspace, "plan.html#net&find=app&hide=installed");
   for (const char* part :
        {"<title>app@1.0</title>", "<a href=\"#app&amp;find=app&amp;hide=installed\" class=\"breaks near why\"",
         "<h2>net@1.0</h2>", "<dt>variants</dt><dd>+fast</dd>", " of CPU, measured</dd>",

@@ -99,10 +99,17 @@ TEST_F(Diff, NamesTheSitesOwnChanges) {
                                  ""));
   EXPECT_THAT(causes_in("top ^base@2", {"--config", "site.toml"}),
               ElementsAre("version: version 1 -> 2 (local)", "patch: local patch added: fix.patch",
-                          "args: local argument added: A=1", "source: source changed"));
+                          "args: local argument added: A=1"));
   fs::rename(path("new.lock"), path("old.lock"));
   write("fix.patch", "two");
   EXPECT_THAT(causes_in("top ^base@2", {"--config", "site.toml"}), ElementsAre("patch: local patch edited: fix.patch"));
+}
+
+TEST_F(Diff, NamesAnotherSourceForTheSameVersion) {
+  base("", fmt::format("{{ version = '1', untested = true, sources = [{{ url = 'file:///b', sha256 = '{:a<64}' }}] }}",
+                       ""));
+  EXPECT_THAT(causes_in("top", {"--untested"}), ElementsAre("source: source changed"));
+  EXPECT_THAT(diff_to("top", {"--untested"}), HasSubstr("\n3 to build, with --untested for base@1\n"));
 }
 
 TEST_F(Diff, ShowsWhatChangesWithoutARebuild) {
@@ -119,7 +126,8 @@ nothing to build)");
 TEST_F(Diff, TakesStacksHoweverTheyAreNamed) {
   greeting_package(*this, "app");
   cairn_says(*this, {"install", "app"});
-  const Strings names = {"app@1.0", module_of(*this, "app"), cairn_says(*this, {"location", "--stack", "app"})};
+  const Strings names = {"app@1.0", "app/1.0", module_of(*this, "app"),
+                         cairn_says(*this, {"location", "--stack", "app"})};
   greeting_package(*this, "app", "", "2.0");
   write("stack.toml", "\xEF\xBB\xBFspecs = ['app@2']\r\n");
   for (const std::string& name : names)
@@ -136,6 +144,8 @@ TEST_F(Diff, ReadsALockFileSavedOnWindows) {
 TEST_F(Diff, SaysWhichOperandIsWrong) {
   EXPECT_THAT(cairn({"diff", "old.lock", "nwe.lock"}).err, HasSubstr("error: nwe.lock does not exist\n"));
   EXPECT_THAT(cairn({"diff", "old.lock", "top+x"}).err, HasSubstr("cairn plan top+x --lock new.lock"));
+  EXPECT_THAT(cairn({"diff", "old.lock", "."}).err, HasSubstr("error: . is not a stack's directory\n"));
+  EXPECT_THAT(cairn({"diff", "old.lock", "top/1.0"}).err, HasSubstr("error: no file or module is called top/1.0\n"));
   write("cut.lock", read_file(path("old.lock")).substr(0, 200));
   const Result result = cairn({"diff", "cut.lock", "old.lock"});
   EXPECT_EQ(result.status, 2);

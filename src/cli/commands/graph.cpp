@@ -1,3 +1,5 @@
+#include <vector>
+
 #include "cli/command.hpp"
 #include "cli/graph_view.hpp"
 #include "cli/impact_request.hpp"
@@ -24,9 +26,12 @@ class GraphCommand : public Command {
   }
 
   int run(Context& context) override {
-    const Plan plan = plan_from(request_, context);
-    const Impact impact = changes_.empty() ? Impact{} : impact_from(plan, changes_, context);
-    const std::string text = drawn(graph_data(plan, impact, context.site()), context.options().json);
+    const Deployment deployment = deployment_from(request_, context);
+    std::vector<Plan> plans;
+    for (const DeploymentPart& part : deployment) plans.push_back(part.plan);
+    const std::vector<Impact> impacts =
+        changes_.empty() ? std::vector<Impact>(plans.size()) : impacts_from(plans, changes_, context);
+    const std::string text = drawn(graph_data(deployment, impacts, context.site()), context.options().json);
     file_.empty() ? print(text) : write_file(fs::absolute(file_), text);
     return 0;
   }
