@@ -70,43 +70,26 @@ PlanReport report_on(const DeploymentPart& part, const Site& site) {
   return report;
 }
 
-void add_estimate(Estimate& total, const Estimate& more) {
-  total.builds += more.builds;
-  append(total.unmeasured, more.unmeasured);
-  total.cpu_seconds += more.cpu_seconds;
-  total.wall_seconds += more.wall_seconds;
-  total.job_memory = std::max(total.job_memory, more.job_memory);
-  total.stage = std::max(total.stage, more.stage);
-  total.installed += more.installed;
-  total.inodes += more.inodes;
-}
-
 /// Each plan as if it stood alone, and then the whole, in which a package that several have counts once.
 PlanReport report_on(const Deployment& deployment, const Site& site) {
   if (deployment.size() == 1) return report_on(deployment.front(), site);
   PlanReport whole{{{"plans", Json::array()}, {"nodes", Json::array()}}};
   std::set<std::string> seen;
   std::set<std::string> shared;
-  std::set<std::string> built;
-  Estimate estimate;
   for (const DeploymentPart& part : deployment) {
     const PlanReport report = report_on(part, site);
     whole.json["plans"].push_back(report.json);
     whole.text += report.text + "\n";
-    Plan rest = part.plan;
-    for (Node& node : rest.nodes) {
+    for (const Node& node : part.plan.nodes) {
       if (seen.insert(node.hash).second) {
         whole.json["nodes"].push_back(node_overview(node));
       } else {
         shared.insert(node.hash);
       }
-      if (built.contains(node.hash)) node.action = Action::installed;
     }
-    for (const Node* node : pending_nodes(rest)) {
-      if (node->action == Action::build) built.insert(node->hash);
-    }
-    add_estimate(estimate, estimate_for(rest, site));
   }
+  const Nodes built = builds_in(deployment);
+  const Estimate estimate = estimate_for(deployment, site);
   whole.json["partitions"] = partition_names(deployment);
   whole.json["estimate"] = estimate_json(estimate);
   whole.text += fmt::format("in all: {} to build; {} of {} packages are shared\n{}",
