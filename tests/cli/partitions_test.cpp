@@ -31,7 +31,7 @@ class PartitionedSite : public testing::Test, protected Workspace {
   }
 
   void site(const std::string& specs, const StringMap& gpus = {{"a", "gfx90a"}, {"b", "gfx942"}}) const {
-    std::string text = "specs = [" + specs + "]\n";
+    std::string text = "unify = 'when_possible'\nspecs = [" + specs + "]\n";
     for (const auto& [name, gpu] : gpus) text += fmt::format("partitions.{}.spec = 'amdgpu_target={}'\n", name, gpu);
     write("site.toml", text);
   }
