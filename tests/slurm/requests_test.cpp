@@ -137,6 +137,14 @@ TEST_F(SlurmRequests, JobsStayInViewOnTheClusterThatTookThem) {
   EXPECT_THAT(read_file(path("calls")), HasSubstr("scancel --clusters=far --quiet 1 2 3\n"));
 }
 
+TEST_F(SlurmRequests, ARecordThatNamesNoClusterMeansTheLocalOne) {
+  install("", {"--detach"});
+  write_file(paths_matching(path("root/logs/slurm"), "*/jobs.json").at(0),
+             R"({"format": 1, "jobs": [{"id": "1", "name": "low", "packages": ["low"]}]})");
+  command("squeue", R"(test "$1" = --clusters=far || cat queue)");
+  EXPECT_THAT(install("", {"--detach"}).err, HasSubstr("attached to the jobs"));
+}
+
 TEST_F(SlurmRequests, AJobThatCanNeverStartIsPointedOut) {
   install("", {"--detach"});
   write("queue", replace_all(read_file(path("queue")), "(Priority)", "(QOSMinGRES)"));
