@@ -1,3 +1,5 @@
+#include <map>
+
 #include <gmock/gmock.h>
 
 #include "base/json.hpp"
@@ -30,7 +32,8 @@ class PartitionedSite : public testing::Test, protected Workspace {
                      version);
   }
 
-  void site(const std::string& specs, const StringMap& gpus = {{"a", "gfx90a"}, {"b", "gfx942"}}) const {
+  void site(const std::string& specs,
+            const std::map<std::string, std::string>& gpus = {{"a", "gfx90a"}, {"b", "gfx942"}}) const {
     std::string text = "unify = 'when_possible'\nspecs = [" + specs + "]\n";
     for (const auto& [name, gpu] : gpus) text += fmt::format("partitions.{}.spec = 'amdgpu_target={}'\n", name, gpu);
     write("site.toml", text);
