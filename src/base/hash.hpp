@@ -25,6 +25,10 @@ std::string sha256_of_text(std::string_view bytes);
 /// Reads in pieces, so memory does not grow with the file.
 std::string sha256_of_file(const fs::path& path);
 
+/// SHA-256 over the names, contents, executable bits and link texts under `directory`. Its own name, times, owners,
+/// empty directories and `.git` do not count.
+std::string tree_hash(const fs::path& directory);
+
 std::string to_hex(std::string_view bytes);
 
 }  // namespace cairn

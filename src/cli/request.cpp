@@ -15,7 +15,6 @@
 #include "site/spack_config.hpp"
 #include "solve/deploy.hpp"
 #include "solve/spack_environment.hpp"
-#include "source/tree_hash.hpp"
 #include "stack/module_tree.hpp"
 #include "store/store.hpp"
 

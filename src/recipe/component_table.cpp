@@ -13,6 +13,14 @@ constexpr const char* component_page = R"(# Components
 `cairn recipe table` writes this page from the recipes. A version is tested once cairn has built it to the end and its
 audit has passed; that says nothing about how it runs on a GPU.
 
+## Run
+
+The self-checks of these versions have given right results on these GPUs. A [virtual GPU](virtual-gpu.md) is not
+hardware. All other versions have only been built, or hold nothing that runs on a GPU.
+
+| package | version | ran on |
+|---|---|---|
+{}
 ## Tested
 
 The figures were measured for one GPU target, with the package's costliest tested version. Memory is that of the
@@ -54,6 +62,7 @@ std::string tested_row(const Recipe& recipe) {
 }  // namespace
 
 std::string component_table(const Catalog& catalog) {
+  std::string run;
   std::string tested;
   Strings externals;
   std::map<std::string, Strings> untested;
@@ -67,6 +76,8 @@ std::string component_table(const Catalog& catalog) {
     tested += tested_row(recipe);
     for (const VersionRule& rule : recipe.versions) {
       ++sizes[rule.release];
+      if (!rule.ran_on.empty())
+        run += fmt::format("| {} | {} | {} |\n", name, rule.version.str(), join(rule.ran_on, ", "));
       if (rule.is_wholly_untested()) untested[rule.release].push_back(name + " " + rule.version.str());
     }
   }
@@ -77,7 +88,7 @@ std::string component_table(const Catalog& catalog) {
     rows += fmt::format("| {} | {} |\n", release.empty() ? "other packages" : release,
                         whole ? fmt::format("all {} packages", versions.size()) : join(versions, ", "));
   }
-  return fmt::format(component_page, tested, rows, externals.empty() ? "none" : join(externals, ", "));
+  return fmt::format(component_page, run, tested, rows, externals.empty() ? "none" : join(externals, ", "));
 }
 
 }  // namespace cairn

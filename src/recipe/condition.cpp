@@ -19,6 +19,11 @@ Spec read_when(const TomlValue& table) {
   return when ? read_condition(*when) : Spec{.place = table.place()};
 }
 
+Strings read_ran_on(const TomlValue& table) {
+  const TomlValue* gpus = table.find("ran_on");
+  return gpus ? gpus->strings() : Strings();
+}
+
 std::vector<Spec> read_untested(const TomlValue& table) {
   const TomlValue* untested = table.find("untested");
   if (!untested) return {};

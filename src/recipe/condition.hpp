@@ -14,6 +14,7 @@ Spec read_condition(const TomlValue& value);
 Spec read_when(const TomlValue& table);
 /// `untested`: true, false, a condition or a list of conditions.
 std::vector<Spec> read_untested(const TomlValue& table);
+Strings read_ran_on(const TomlValue& table);
 
 /// Lower case, with `_` for `-`, as specs spell it.
 std::string variant_key(std::string_view name);

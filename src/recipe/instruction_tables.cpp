@@ -162,7 +162,7 @@ std::vector<Source> read_sources(const TomlValue& list) {
           .at(table.place())
           .with_hint(R"(write { url = "...", sha256 = "..." })");
     }
-    merge_table(table, sources.emplace_back(), {"url", "git", "apt", "deb", "conda"});
+    merge_table(table, sources.emplace_back(), {"url", "git", "apt", "deb", "conda", "directory"});
   }
   return sources;
 }

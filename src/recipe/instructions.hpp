@@ -20,7 +20,7 @@ struct Source {
   enum class Kind { url, git, apt, deb, conda, directory };
 
   Kind kind = Kind::url;
-  std::string location;  ///< The URL, the package's name, or the directory given to `--source`.
+  std::string location;  ///< The URL, the package's name, or a directory.
   std::string address;   ///< For a package: a URL of the same file, which needs no client.
   std::string sha256;    ///< Of the archive.
   std::string tree;      ///< Of its unpacked content, whatever the top directory is called.

@@ -62,6 +62,7 @@ struct VersionRule {
   std::vector<Source> sources;
   std::vector<ResourceRule> resources;
   std::vector<Spec> untested;  ///< Each is a case that has never been built to the end; an empty spec covers all.
+  Strings ran_on;              ///< The GPUs on which its kernels have given right results, such as `virtual gfx90a`.
   std::string release;         ///< `BUNDLE@VERSION`, if a release file gives it.
   Place place;
   bool is_local = false;  ///< The site's configuration gives it.

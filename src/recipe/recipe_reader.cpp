@@ -144,10 +144,11 @@ void read_recipe_rules(const TomlValue& document, Recipe& recipe) {
 
 VersionRule read_version_rule(const TomlValue& value) {
   if (!value.is_table()) return {.version = read_version(value.string(), value.place()), .place = value.place()};
-  value.allow_only({"version", "sources", "untested"});
+  value.allow_only({"version", "sources", "untested", "ran_on"});
   const TomlValue& version = value.at("version");
   VersionRule rule{.version = read_version(version.string(), version.place()),
                    .untested = read_untested(value),
+                   .ran_on = read_ran_on(value),
                    .place = value.place()};
   if (const TomlValue* sources = value.find("sources")) rule.sources = read_sources(*sources);
   return rule;

@@ -95,12 +95,13 @@ std::vector<VersionRule> component_versions(const Release& release, const std::s
   const TomlValue* untested = release.table.find("untested");
   std::vector<VersionRule> rules;
   for (const TomlValue& entry : one_or_more(*entries)) {
-    entry.allow_only({"version", "untested", "archive", "sources", "subdir", "omit", "resources"});
+    entry.allow_only({"version", "untested", "ran_on", "archive", "sources", "subdir", "omit", "resources"});
     // A condition on the bundle means nothing to a component.
     const bool inherits = untested && untested->is_boolean() && !entry.find("untested");
     VersionRule rule{.version = component_version(release, entry),
                      .sources = component_sources(release, entry),
                      .untested = read_untested(inherits ? release.table : entry),
+                     .ran_on = read_ran_on(entry),
                      .release = release.bundle + "@" + release.version,
                      .place = entry.place()};
     for (const TomlValue& resource : entry.entries_at("resources")) {

@@ -1,3 +1,4 @@
+#include "base/hash.hpp"
 #include "recipe/credentials.hpp"
 #include "recipe/instruction_tables.hpp"
 
@@ -33,6 +34,7 @@ void check_url(const TomlValue& value) {
 
 void check_source_location(const Source& source, const TomlValue& value) {
   if (source.kind == Source::Kind::url) return check_url(value);
+  if (source.kind == Source::Kind::directory) return;
   if (source.kind == Source::Kind::git) {
     if (!source.location.empty() && source.location[0] != '-') return;
     throw malformed("'git' must be a repository's URL or path").at(value.place());
@@ -60,9 +62,25 @@ void read_source_location(const TomlValue& table, Source& source) {
     location = value;
     source.kind = kind;
   }
-  if (!location) throw malformed("a source needs one of url, git, apt, deb and conda").at(table.place());
+  if (!location) throw malformed("a source needs one of url, git, apt, deb, conda and directory").at(table.place());
   source.location = as_one_word(trim(location->string()));
   check_source_location(source, *location);
+}
+
+/// A directory has no checksum to state: whatever it holds when the plan is made is the source.
+void identify_directory(const TomlValue& table, Source& source) {
+  const TomlValue& written = table.at("directory");
+  const fs::path directory = fs::weakly_canonical(fs::path(written.place().file).parent_path() / written.string());
+  if (!fs::is_directory(directory)) {
+    throw malformed("{} is not a directory", directory.string())
+        .at(written.place())
+        .with_hint("a relative path starts at the recipe's own directory");
+  }
+  for (const char* key : {"sha256", "tree", "commit", "subdir", "omit"}) {
+    if (const TomlValue* value = table.find(key)) throw malformed("a directory takes no '{}'", key).at(value->place());
+  }
+  source.location = directory.string();
+  source.tree = tree_hash(directory);
 }
 
 void check_source_identity(const Source& source, const Place& place) {
@@ -89,6 +107,7 @@ Source archive_source(const std::string& url, const TomlValue& table) {
 
 void complete_source(const TomlValue& table, Source& source) {
   read_source_location(table, source);
+  if (source.kind == Source::Kind::directory) return identify_directory(table, source);
   source.sha256 = read_hexadecimal(table, "sha256", 64);
   source.tree = read_hexadecimal(table, "tree", 64);
   source.commit = read_hexadecimal(table, "commit", 40);
