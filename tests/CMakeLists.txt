@@ -12,6 +12,9 @@ set_target_properties(cairn_test_support PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # Tests are compiled far more often than their speed matters.
 target_compile_options(cairn_test_support PUBLIC -O0)
 
+add_subdirectory(../virtual-gpu virtual-gpu EXCLUDE_FROM_ALL)
+target_compile_options(virtual_gpu_model PRIVATE -O0)
+
 foreach(suite IN LISTS CAIRN_LAYERS ITEMS end_to_end)
   file(GLOB sources CONFIGURE_DEPENDS "${suite}/*_test.cpp")
   if(sources)
@@ -23,6 +26,13 @@ foreach(suite IN LISTS CAIRN_LAYERS ITEMS end_to_end)
     set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
   endif()
 endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS virtual_gpu/*_test.cpp)
+add_executable(virtual_gpu_test ${sources})
+target_link_libraries(virtual_gpu_test PRIVATE virtual_gpu_model GTest::gmock GTest::gtest_main)
+target_compile_options(virtual_gpu_test PRIVATE -O0)
+set_target_properties(virtual_gpu_test PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+add_test(NAME virtual_gpu COMMAND virtual_gpu_test)
 
 if(CAIRN_FUZZERS)
   add_custom_target(fuzzers)
