@@ -21,6 +21,7 @@ struct GlobalOptions {
 class Context {
  public:
   Context(GlobalOptions options, Report report) : options_(std::move(options)), report_(std::move(report)) {}
+  Context(const Context& other, Site site) : options_(other.options_), report_(other.report_), site_(std::move(site)) {}
 
   const GlobalOptions& options() const { return options_; }
   /// Loaded on first use, so that a command which needs no site is not stopped by a faulty one.

@@ -55,9 +55,9 @@ void write_check_scripts(const fs::path& directory, const Stack& stack, const st
   write_file(directory / "run.sh", script + "finish\n", 0777);
 }
 
-std::string check_report(const Host& host, const Stack& stack, const std::vector<CheckResult>& results) {
-  std::string text =
-      fmt::format("{}: {}\n\n{}\n{}", time_stamp(), check_tally(results), host_account(host), stack_account(stack));
+std::string check_report(const Host& host, const Stack& stack, const std::vector<CheckResult>& results,
+                         const std::string& tally) {
+  std::string text = fmt::format("{}: {}\n\n{}\n{}", time_stamp(), tally, host_account(host), stack_account(stack));
   for (const CheckResult& result : results) {
     text += fmt::format("\n== {}: {}{}{}\n{}", result.name, name_of(result.verdict), result.detail.empty() ? "" : ": ",
                         result.detail, result.transcript);
@@ -65,13 +65,14 @@ std::string check_report(const Host& host, const Stack& stack, const std::vector
   return text;
 }
 
-std::string check_tally(const std::vector<CheckResult>& results) {
+std::string check_tally(const std::vector<CheckResult>& results, const std::string& virtual_gpu) {
   using Verdict = CheckResult::Verdict;
   const auto count = [&](Verdict verdict) { return std::ranges::count(results, verdict, &CheckResult::verdict); };
   if (count(Verdict::built) > 0)
     return fmt::format("{} built, {} failed", count(Verdict::built), count(Verdict::failed));
-  return fmt::format("{} passed, {} skipped for lack of a GPU, {} failed", count(Verdict::passed),
-                     count(Verdict::skipped), count(Verdict::failed));
+  return fmt::format("{} passed, {} skipped for lack of a GPU, {} failed{}", count(Verdict::passed),
+                     count(Verdict::skipped), count(Verdict::failed),
+                     virtual_gpu.empty() ? "" : ", not on hardware but on " + virtual_gpu);
 }
 
 }  // namespace cairn

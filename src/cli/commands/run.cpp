@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
+#include "cli/virtual_gpu.hpp"
 #include "store/pin.hpp"
 
 namespace cairn {
@@ -11,7 +12,10 @@ class RunCommand : public Command {
     return {"run", "Run the command after -- in a stack's environment", "cairn run rocm -- hipcc --version"};
   }
 
-  void declare(CLI::App& app) override { app.add_option("spec", words_, "The stack")->type_name("SPEC")->required(); }
+  void declare(CLI::App& app) override {
+    app.add_option("spec", words_, "The stack")->type_name("SPEC")->required();
+    virtual_gpu_.declare(app);
+  }
 
   Strings* trailing_words() override { return &command_; }
 
@@ -20,14 +24,22 @@ class RunCommand : public Command {
     const Site& site = context.site();
     const Store store(site);
     const Stack stack = pick_stack(store, one_spec_from(words_));
-    const Settings settings = all_settings(stack);
-    if (fs::exists(store.directory())) pin_until_exit(store, stack.needs);
+    Settings settings = all_settings(stack);
+    Strings used = stack.needs;
+    if (virtual_gpu_.is_wanted()) {
+      const VirtualGpu::Installed gpu = virtual_gpu_.install_for(stack, context);
+      settings.add(gpu.settings);
+      used.push_back(gpu.hash);
+      context.report()({.text = "running on " + virtual_gpu_.description()});
+    }
+    if (fs::exists(store.directory())) pin_until_exit(store, used);
     become({.argv = command_, .environment = settings.applied_to(site.host.environment)});
   }
 
  private:
   Strings words_;
   Strings command_;
+  VirtualGpu virtual_gpu_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "cli/interruption.hpp"
+#include "cli/virtual_gpu.hpp"
 #include "stack/check_export.hpp"
 
 namespace cairn {
@@ -21,7 +22,7 @@ std::string result_text(const CheckResult& result) {
   return text;
 }
 
-Json results_json(const Stack& stack, const std::vector<CheckResult>& results) {
+Json results_json(const Stack& stack, const std::vector<CheckResult>& results, const std::string& virtual_gpu) {
   Json checks = Json::array();
   for (const CheckResult& result : results) {
     checks.push_back({{"name", result.name},
@@ -29,7 +30,9 @@ Json results_json(const Stack& stack, const std::vector<CheckResult>& results) {
                       {"detail", result.detail},
                       {"output", result.output}});
   }
-  return {{"module", stack.module_name()}, {"checks", checks}};
+  return {{"module", stack.module_name()},
+          {"virtual_gpu", virtual_gpu.empty() ? Json() : Json(virtual_gpu)},
+          {"checks", checks}};
 }
 
 void check_export_directory(const fs::path& directory) {
@@ -52,6 +55,7 @@ class TestCommand : public Command {
     app.add_option("--report", report_, "Write the host, the packages and all output, for a bug report")
         ->type_name("FILE");
     app.add_flag("--require-gpu", require_gpu_, "Fail if any check is skipped")->excludes(to);
+    virtual_gpu_.declare(app)->excludes(to);
     app.add_option("--time-limit", seconds_, "For each command; 600 by default")
         ->type_name("SECONDS")
         ->check(CLI::Range(1, 1'000'000).description(""));
@@ -70,9 +74,13 @@ class TestCommand : public Command {
       check_export_directory(export_);
       write_check_scripts(export_, stack, checks);
     }
-    const std::vector<CheckResult> results = work_through(checks, all_settings(stack), context);
-    context.print_result(results_json(stack, results), check_tally(results) + "\n");
-    if (!report_.empty()) write_file(report_, check_report(site.host, stack, results));
+    Settings settings = all_settings(stack);
+    if (virtual_gpu_.is_wanted()) settings.add(virtual_gpu_.install_for(stack, context).settings);
+    const std::string virtual_gpu = virtual_gpu_.is_wanted() ? virtual_gpu_.description() : "";
+    const std::vector<CheckResult> results = work_through(checks, settings, context);
+    const std::string tally = check_tally(results, virtual_gpu);
+    context.print_result(results_json(stack, results, virtual_gpu), tally + "\n");
+    if (!report_.empty()) write_file(report_, check_report(site.host, stack, results, tally));
     return conclude(results, context);
   }
 
@@ -97,11 +105,12 @@ class TestCommand : public Command {
       return std::ranges::count(results, verdict, &CheckResult::verdict) > 0;
     };
     const bool skipped = any(CheckResult::Verdict::skipped);
+    if (skipped && virtual_gpu_.is_wanted()) return 1;
     if (skipped && !context.site().host.gpus.empty()) {
       context.report()(
           {Event::Kind::warning, "", "this host has a GPU that the checks did not see; try 'cairn doctor'"});
     } else if (skipped) {
-      context.report()({.text = "to run the skipped ones on a node with a GPU, see --export"});
+      context.report()({.text = "to run the skipped ones, see --virtual-gpu, or --export for a node with a GPU"});
     }
     if (any(CheckResult::Verdict::failed) || (skipped && require_gpu_)) return 1;
     if (!export_.empty()) context.report()({.text = "run them with " + shell_quote((export_ / "run.sh").string())});
@@ -113,6 +122,7 @@ class TestCommand : public Command {
   fs::path report_;
   bool require_gpu_ = false;
   int seconds_ = 600;
+  VirtualGpu virtual_gpu_;
 };
 
 }  // namespace
