@@ -1,7 +1,9 @@
 #include "stack/image.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "binary/file_walk.hpp"
 #include "stack/modules.hpp"
 #include "store/root.hpp"
 
@@ -21,6 +23,19 @@ void copy_into_image(const fs::path& tree, const fs::path& copy, const std::stop
     fs::copy(entry.path(), copy / entry.path().filename(), fs::copy_options::copy_symlinks, error);
     if (error) throw system_failure(fmt::format("copy {} to {}", entry.path().string(), copy.string()), error.value());
   }
+}
+
+/// A package may link to a dependency by its whole path, as LLVM's does to zlib. `copies` has each tree's copy.
+void make_links_relative(const fs::path& top, const std::map<fs::path, fs::path>& copies) {
+  walk_tree(top, [&](const fs::directory_entry& entry) {
+    if (!entry.is_symlink()) return;
+    const fs::path target = fs::read_symlink(entry).lexically_normal();
+    for (const auto& [tree, copy] : copies) {
+      if (!is_within(target, tree)) continue;
+      const fs::path inside = (copy / target.lexically_relative(tree)).lexically_normal();
+      publish_symlink(inside.lexically_relative(entry.path().parent_path()), entry.path());
+    }
+  });
 }
 
 void add_once(Paths& paths, const fs::path& path) {
@@ -56,10 +71,12 @@ fs::path Image::place_of(const fs::path& root) const {
 }
 
 void Image::gather(const fs::path& top, const std::stop_token& stop) const {
+  std::map<fs::path, fs::path> copies;
   for (const fs::path& prefix : prefixes_) {
     const fs::path store = prefix.parent_path();
     const fs::path root = top / place_of(store.parent_path());
-    copy_into_image(prefix, root / store.filename() / prefix.filename(), stop);
+    copies[prefix] = root / store.filename() / prefix.filename();
+    copy_into_image(prefix, copies[prefix], stop);
     if (!fs::exists(root / "store")) fs::create_symlink(store.filename(), root / "store");
   }
   for (const Stack& stack : with_loaded(stack_)) {
@@ -71,6 +88,7 @@ void Image::gather(const fs::path& top, const std::stop_token& stop) const {
     copy_into_image(stack.tree, stacks_of(top) / stack.tree.filename(), stop);
     publish_symlink(stack.tree.filename(), stacks_of(top) / stack.name);
   }
+  make_links_relative(top, copies);
   write_file(top / "env.sh", all_settings(stack_).shell_text());
   for (const fs::path& entry : list_directory(stack_.tree)) {
     const fs::path link = top / entry.filename();
@@ -111,7 +129,10 @@ std::string Image::definition(const fs::path& file, const std::string& base) con
   for (const std::string& line : {file.string(), base}) {
     if (contains(line, "\n")) throw malformed("a definition cannot name {}, which has a line break", shell_quote(line));
   }
-  std::string text = fmt::format("Bootstrap: docker\nFrom: {}\n\n", base);
+  const bool is_local = base.ends_with(".sif") || base.starts_with('/') || base.starts_with('.');
+  std::string text =
+      is_local ? fmt::format("Bootstrap: localimage\nFrom: {}\n\n", fs::absolute(base).lexically_normal().string())
+               : fmt::format("Bootstrap: docker\nFrom: {}\n\n", base);
   text += "# The base has to supply what the build host did: its C library and, for compiling, its compiler.\n";
   for (const fs::path& prefix : externals_)
     text += fmt::format("# Also from the host: {}\n", shell_quote(prefix.string()));

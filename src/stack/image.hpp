@@ -20,6 +20,7 @@ class Image {
   void write(const fs::path& file, const std::string& compression, const Site& site, const std::stop_token& stop) const;
 
   /// An Apptainer definition that unpacks `file` into the container image `base`, where the root is on this host.
+  /// `base` is a name in a registry, or the path of a SIF file or a directory.
   std::string definition(const fs::path& file, const std::string& base) const;
 
  private:

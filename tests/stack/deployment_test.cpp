@@ -73,6 +73,9 @@ TEST_F(LibraryStack, AnImageServesWhereverItIsUnpacked) {
   cairn_says(workspace_, {"install", "unrelated"});
   cairn_says(workspace_,
              {"image", "part0", "--to", "my image.sqfs", "--definition", "part.def", "--base", "debian:12"});
+  cairn_says(workspace_, {"image", "part0", "--to", "other.sqfs", "--definition", "local.def", "--base", "base.sif"});
+  EXPECT_TRUE(read_file(workspace_.path("local.def"))
+                  .starts_with("Bootstrap: localimage\nFrom: " + workspace_.path("base.sif").string() + "\n"));
   const std::string module = module_of(workspace_, "part0");
   remove_tree(workspace_.path("root"));
 
@@ -94,6 +97,20 @@ TEST_F(LibraryStack, AnImageServesWhereverItIsUnpacked) {
   ASSERT_EQ(workspace_.run({"sh", "-ec", definition.substr(setup, definition.find("%environment") - setup)}).status, 0);
   EXPECT_EQ(listed(workspace_), (Strings{"part0@1.0", "part1@1.0", "part2@1.0"}));
   EXPECT_TRUE(fs::exists(workspace_.path("root/modules/lua") / (module + ".lua")));
+}
+
+TEST(ImageOfStack, FollowsAPackagesAbsoluteLinksWhereverItIsUnpacked) {
+  if (!host_has("mksquashfs")) GTEST_SKIP() << "needs squashfs-tools";
+  const Workspace workspace;
+  greeting_package(workspace, "base");
+  workspace.package(
+      "app", "depends = ['base']\nbuild = { system = 'copy', finish = [['ln', '-s', '{base}/bin/base', 'bin/app']] }",
+      {{"bin/other", ""}});
+  cairn_says(workspace, {"install", "app"});
+  cairn_says(workspace, {"image", "app", "--to", "app.sqfs"});
+  remove_tree(workspace.path("root"));
+  workspace.run({"unsquashfs", "-d", "elsewhere", "app.sqfs"});
+  EXPECT_EQ(workspace.run({"elsewhere/bin/app"}).out, "base 1.0\n");
 }
 
 TEST(BaseImage, FollowsTheHostsDistribution) {

@@ -22,7 +22,7 @@ class ImageCommand : public Command {
     CLI::Option* definition =
         app.add_option("--definition,--apptainer", definition_, "Also write an Apptainer definition");
     definition->type_name("FILE");
-    app.add_option("--base", base_, "The container image that it starts from; by default, this host's distribution")
+    app.add_option("--base", base_, "The image or .sif file that it starts from; by default, this host's distribution")
         ->type_name("IMAGE")
         ->needs(definition);
   }
