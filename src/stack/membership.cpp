@@ -46,6 +46,7 @@ Membership membership_of(const Plan& plan, const Node& node) {
       continue;
     }
     membership.members.push_back(&package);
+    if (package.action == Action::external) continue;  // It has no dependencies in the plan, so none to load.
     for (const std::string& name : package.instructions.module.loads) {
       to_load.insert(dependency_to_load(plan, package, name).name);
     }

@@ -159,6 +159,14 @@ TEST_F(InstalledStacks, ALoadedStackCannotGoBeforeItsLoader) {
           module_of(workspace_, "base"), module_of(workspace_, "app")));
 }
 
+TEST_F(InstalledStacks, AnExternalLoadsNothingThoughItsRecipeWould) {
+  write_app("1.0", "\n[module]\nloads = [\"base\"]");
+  workspace_.write("opt/bin/app", "#!/bin/sh\necho external\n", 0755);
+  workspace_.write("root/config.toml", "packages.app.externals = [{ spec = 'app@1.0', prefix = '../opt' }]");
+  says("install app");
+  EXPECT_EQ(says("run app -- app"), "external");
+}
+
 TEST_F(InstalledStacks, AUserExtendsASiteRootWithoutTouchingIt) {
   says("install base");
   fs::rename(root_, workspace_.path("site"));
