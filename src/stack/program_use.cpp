@@ -30,10 +30,29 @@ void add_stacks_around(const fs::path& directory, ProgramUse& use) {
   }
 }
 
-/// Finds the libraries that are not the ones which the program or its packages were built with.
+/// Each family's own package, and the parts of one that only gathers others, as `hip` does.
+void add_core_packages(const Plan& plan, std::set<std::string>& names) {
+  for (const Node& node : plan.nodes) {
+    if (node.instructions.module.family.empty()) continue;
+    names.insert(node.name);
+    if (node.instructions.build.compiles()) continue;
+    for (const Edge& edge : node.edges) names.insert(edge.name);
+  }
+}
+
+/// Finds the libraries that are not the ones which the program or its packages were built with. Another zlib or
+/// libstdc++ serves as well as cairn's, so a copy from elsewhere counts only for the core of a ROCm or an MPI.
 class MixtureSearch {
  public:
-  MixtureSearch(ProgramUse& use, const Store& store) : use_(use), store_(store) {}
+  MixtureSearch(ProgramUse& use, const Store& store) : use_(use), store_(store) {
+    for (const Owner& owner : use.owners) add_core_packages(owner.plan, core_);
+    // A program may name a package's prefix directly, and the plan of a part does not show the whole.
+    std::set<std::string> seen;
+    for (const Stack& stack : followed_by(use.stacks, all_stacks(store))) {
+      if (!stack.family.empty() && !stack.damaged && seen.insert(stack.package).second)
+        add_core_packages(recorded_plan(stack.tree), core_);
+    }
+  }
 
   /// The run path of a file that cairn did not install names one library, and the loader takes another.
   void check_run_path(const ProgramUse::File& user) {
@@ -41,7 +60,7 @@ class MixtureSearch {
       if (step.name == nullptr || step.object == nullptr) continue;
       const auto taken = std::ranges::find(use_.files, *step.name, &ProgramUse::File::name);
       if (taken == use_.files.end() || taken->path.empty() || taken->path == step.object->file) continue;
-      if (!taken->owner.empty() || !installed_tree_around(step.object->file).empty())
+      if (is_core(taken->owner) || is_core(installed_tree_around(step.object->file)))
         add(*taken, fmt::format("{} was linked with {}", user.name, (step.object->origin / *step.name).string()));
     }
   }
@@ -63,23 +82,23 @@ class MixtureSearch {
   bool is_replaced_by(const Node& node, const ProgramUse::File& file, const Owner& user) const {
     const Owner* owner = use_.owner_at(file.owner);
     if (owner && owner->node().name == node.name) return true;
+    const size_t stem = file.name.find(".so");
+    if (!core_.contains(node.name) || stem == std::string::npos || contains(file.name, "/")) return false;
     const fs::path beside = user.tree.parent_path() / node.directory_name();
     const fs::path prefix = real_path(fs::exists(beside) ? beside : store_.prefix_of(node));
-    const size_t stem = file.name.find(".so");
-    if (is_within(file.path, prefix) || stem == std::string::npos || contains(file.name, "/")) return false;
-    // The system's zlib serves as well as ours. Its libmpi or its HIP runtime does not.
-    const auto holds_it = [&](const fs::path& directory) { return is_within(file.path, directory); };
-    if (std::ranges::any_of(system_, holds_it) && !is_core_of_family(node, user.plan)) return false;
-    return prefix != "/usr" && !paths_matching(prefix, "lib*/" + file.name.substr(0, stem) + ".so*").empty();
+    if (is_within(file.path, prefix)) return false;
+    // An external's prefix holds much else, and a merged one its parts' dependencies too.
+    const std::string library = file.name.substr(0, stem) + ".so";
+    if (node.action == Action::external) {
+      return std::ranges::any_of(node.instructions.external.expect,
+                                 [&](const std::string& glob) { return contains(glob, "/" + library); });
+    }
+    return node.instructions.build.system != BuildSystem::merge &&
+           !paths_matching(prefix, "lib*/" + library + "*").empty();
   }
 
-  /// A family's own package, or a part of one that only gathers others.
-  static bool is_core_of_family(const Node& node, const Plan& plan) {
-    return std::ranges::any_of(plan.nodes, [&](const Node& whole) {
-      const bool has_it =
-          !whole.instructions.build.compiles() && std::ranges::count(whole.edges, node.name, &Edge::name) > 0;
-      return !whole.instructions.module.family.empty() && (&whole == &node || has_it);
-    });
+  bool is_core(const fs::path& tree) const {
+    return !tree.empty() && core_.contains(recorded_plan(tree).roots.front());
   }
 
   void add(const ProgramUse::File& file, const std::string& expectation) {
@@ -92,7 +111,7 @@ class MixtureSearch {
 
   ProgramUse& use_;
   const Store& store_;
-  Paths system_ = system_library_directories();
+  std::set<std::string> core_;
   Loader run_paths_only_{SearchRules()};
   std::set<std::string> reported_;
 };

@@ -14,7 +14,8 @@ class Ticket : public testing::Test, protected Workspace {
   void SetUp() override {
     if (!host_has("cc") || !host_has("make") || !contains(run({"uname", "-m"}).out, "x86_64"))
       GTEST_SKIP() << "needs a C compiler and make, on x86-64";
-    library("sdk", "1.0", "module.family = 'sdk'");
+    library("zip", "1.0", "");
+    library("sdk", "1.0", "depends = ['zip']\nmodule.family = 'sdk'");
     library("comm", "1.0", "depends = ['sdk']\nmodule = { family = 'mpi', loads = ['sdk'] }");
     write("site.toml",
           "specs = ['sdk', 'comm']\npartitions.old.spec = 'target=x86_64 amdgpu_target=gfx90a'\n"
@@ -99,6 +100,14 @@ TEST_F(Ticket, FindsAForeignSdkUnderOurMpi) {
   compile_c(*this, "opt/libsdk.so", "int sdk(void) { return 7; }");
   link({path("opt"), lib("comm", "old")}, "gfx90a");
   EXPECT_EQ(findings({"--partition", "old"}), Strings{"mixed-stacks libsdk.so"});
+}
+
+TEST_F(Ticket, AcceptsAnotherCopyOfALibraryThatIsNoPartOfTheSdk) {
+  link({lib("comm", "old")}, "gfx90a", {"-Wl,--no-as-needed", "-lzip"});
+  compile_c(*this, "opt/libzip.so", "");
+  environment["LD_LIBRARY_PATH"] = path("opt");
+  EXPECT_THAT(cairn({"audit", "--path", "program"}).out, testing::HasSubstr(path("opt/libzip.so")));
+  EXPECT_EQ(findings({"--partition", "old"}), Strings());
 }
 
 TEST_F(Ticket, FindsThatTheStackHasBeenUninstalled) {
