@@ -121,6 +121,7 @@ Stack pick_stack(const Store& store, const Spec& spec, const std::string& partit
   narrow_to(best, [&](const Stack& stack) {
     return std::ranges::count(current_stacks(store, partition, stack.name), stack.hash, &Stack::hash) > 0;
   });
+  // The root's own default may be none of these, as when the spec names a partition's GPU.
   narrow_to(best, [&](const Stack& stack) {
     return std::ranges::any_of(sets_offering(stack), [&](const ModuleSet& set) {
       return !set.tree().partition.empty() && (partition.empty() || set.tree().partition == partition) &&

@@ -39,22 +39,20 @@ std::string Module::wanted_name() const {
   return fmt::format("{}/{}{}{}", stack.name, stack.version.str(), suffix.empty() ? "" : "-", suffix);
 }
 
-ModuleSet::ModuleSet(ModuleTree tree, std::string name) : tree_(std::move(tree)), name_(std::move(name)) {
-  const std::vector<Stack> stacks = stacks_in(tree_.root, name_);
+ModuleSet::ModuleSet(ModuleTree tree, std::string name, const std::vector<Stack>& stacks)
+    : tree_(std::move(tree)), name_(std::move(name)) {
   const auto read = [&](const Json& record) { return recorded_modules(record, stacks); };
   modules_ = read_unless_damaged(record_file(), read).value_or(std::vector<Module>());
-  add_unrecorded(stacks);
   const std::string current = hash_in(current_link_target(tree_, name_));
-  const auto first = std::ranges::find(modules_, current, [](const Module& module) { return module.stack.hash; });
-  if (first != modules_.end()) put_first(*first, true);
+  add_unrecorded(stacks, current);
+  if (const Module* module = find({.hash = current})) put_first(*module, true);
 }
 
-/// Without a record, as in a root of release 0.1 or after damage, the module files tell what the tree offers.
-void ModuleSet::add_unrecorded(const std::vector<Stack>& stacks) {
-  std::vector<Stack> newest_first = stacks;
-  std::ranges::stable_sort(newest_first, std::greater(), &Stack::time);
-  for (const Stack& stack : newest_first) {
-    if (!find(stack) && has_module_file(tree_, stack)) modules_.push_back({stack});
+/// Without a record, as in a root of release 0.1 or after damage, the link and the files tell what the tree offers.
+void ModuleSet::add_unrecorded(std::vector<Stack> stacks, const std::string& current) {
+  std::ranges::stable_sort(stacks, std::greater(), &Stack::time);
+  for (const Stack& stack : stacks) {
+    if (!find(stack) && (stack.hash == current || has_module_file(tree_, stack))) modules_.push_back({stack});
   }
 }
 
@@ -107,9 +105,10 @@ void ModuleSet::save(const Lease& stacks) const {
 }
 
 std::vector<ModuleSet> sets_offering(const Stack& stack) {
+  const std::vector<Stack> stacks = stacks_in(stack.root(), stack.name);
   std::vector<ModuleSet> sets;
   for (const ModuleTree& tree : module_trees_of(stack.root())) {
-    if (ModuleSet set(tree, stack.name); set.find(stack)) sets.push_back(std::move(set));
+    if (ModuleSet set(tree, stack.name, stacks); set.find(stack)) sets.push_back(std::move(set));
   }
   return sets;
 }

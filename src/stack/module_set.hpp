@@ -29,7 +29,9 @@ struct Module {
 /// name, the first gets it, and the current one always comes first.
 class ModuleSet {
  public:
-  ModuleSet(ModuleTree tree, std::string name);
+  ModuleSet(const ModuleTree& tree, const std::string& name) : ModuleSet(tree, name, stacks_in(tree.root, name)) {}
+  /// `stacks` are the root's of that name, for a caller that has read them already.
+  ModuleSet(ModuleTree tree, std::string name, const std::vector<Stack>& stacks);
 
   const ModuleTree& tree() const { return tree_; }
   const std::string& name() const { return name_; }
@@ -56,7 +58,7 @@ class ModuleSet {
 
  private:
   fs::path record_file() const;
-  void add_unrecorded(const std::vector<Stack>& stacks);
+  void add_unrecorded(std::vector<Stack> stacks, const std::string& current);
 
   ModuleTree tree_;
   std::string name_;

@@ -39,6 +39,18 @@ std::optional<Module> successor_of(const ModuleSet& set, const Stack& stack) {
   return std::ranges::max(others, {}, [](const Module& module) { return module.stack.time; });
 }
 
+/// For the stacks of one name. One that no tree knows any more goes to the root's own, without taking anything's place.
+std::vector<ModuleSet> sets_with_every_stack(const std::vector<ModuleTree>& trees, const std::vector<Stack>& stacks) {
+  std::vector<ModuleSet> sets;
+  sets.reserve(trees.size());
+  for (const ModuleTree& tree : trees) sets.emplace_back(tree, stacks.front().name, stacks);
+  for (const Stack& stack : stacks) {
+    if (std::ranges::none_of(sets, [&](const ModuleSet& set) { return set.find(stack) != nullptr; }))
+      sets.front().put({.stack = stack, .staged = true});
+  }
+  return sets;
+}
+
 }  // namespace
 
 Footprint Removal::footprint() const {
@@ -208,13 +220,13 @@ void Remover::remove(Removal removal) const {
 }
 
 void Remover::mend() const {
-  std::set<std::string> names;
-  for (const Stack& stack : stacks_in(store_.root())) names.insert(stack.name);
-  for (const ModuleTree& tree : module_trees_of(store_.root())) {
-    for (const std::string& name : names) {
+  std::map<std::string, std::vector<Stack>> stacks_named;
+  for (const Stack& stack : stacks_in(store_.root())) stacks_named[stack.name].push_back(stack);
+  const std::vector<ModuleTree> trees = module_trees_of(store_.root());
+  for (const auto& [name, stacks] : stacks_named) {
+    for (const ModuleSet& set : sets_with_every_stack(trees, stacks)) {
       // A damaged stack stays current until it is restored or uninstalled.
-      if (std::ranges::count(damaged_stacks_, current_link_target(tree, name)) > 0) continue;
-      const ModuleSet set(tree, name);
+      if (std::ranges::count(damaged_stacks_, current_link_target(set.tree(), name)) > 0) continue;
       show(set, stacks_lease_);
       set.save(stacks_lease_);
     }

@@ -47,11 +47,11 @@ void promote(ModuleSet& set, const Stack& stack, const Promotion& promotion, con
       promote(its_set, loaded, {Standing::dependency, promotion.rollout, its_module->suffix}, stacks);
   }
 
-  // A dependency that was staged must not pass the builds that users have, so it stays staged while one has its name.
+  // A dependency displaces nothing, so it stays staged for as long as another build has its name.
   const bool is_dependency = promotion.standing == Standing::dependency;
   const bool had_its_turn =
       promotion.standing == Standing::installed && set.current() && (module.rollout != 0 || was_superseded(set, stack));
-  const bool takes_default = promotion.takes_default && &*set.find(stack, promotion.suffix) != set.current() &&
+  const bool takes_default = promotion.takes_default && set.find(stack, promotion.suffix) != set.current() &&
                              (is_dependency ? !set.current() : !had_its_turn);
   const bool takes_name = is_dependency || had_its_turn ? module.staged && set.holds_name(module)
                                                         : module.staged || !set.holds_name(module);

@@ -5,8 +5,6 @@
 
 #include "stack/module_set.hpp"
 
-// Each function here takes or is given the stacks lease.
-
 namespace cairn {
 
 /// One command's promotions, which `roll_back` undoes together.

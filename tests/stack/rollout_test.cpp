@@ -193,6 +193,17 @@ TEST_F(Rollouts, AnEarlierReleasesRootGainsNamesAndKeepsItsHashedOnes) {
   EXPECT_TRUE(fs::exists(path("root/modules/lua/" + hashed + ".lua")));
 }
 
+TEST_F(Rollouts, GcRestoresModulesThatHaveLostTheirFilesAndTheirRecord) {
+  says("install app");
+  const std::string earlier = module_of(*this, "app");
+  release("2.0");
+  says("install app");
+  for (const char* lost : {"root/modules", "root/stacks/.app.modules.json"}) remove_tree(path(lost));
+  says("gc");
+  EXPECT_EQ(fs::read_symlink(path("root/modules/lua/app/default")), "2.0.lua");
+  EXPECT_EQ(says("switch --back app"), "app is now " + earlier);
+}
+
 TEST_F(Rollouts, AUserBuildsForAPartitionOfTheSitesRoot) {
   says("install --file site.toml");
   fs::rename(path("root"), path("site"));
