@@ -15,6 +15,7 @@ Paths manual_pages() {
 }
 
 Strings blocks_in(const fs::path& page, const std::string& language) {
+  if (page.filename() == "administration.md") return {};  // administration_test.cpp follows it as a whole.
   Strings blocks;
   bool inside = false;
   for (const std::string& indented : lines_of(read_file(page))) {
@@ -23,7 +24,7 @@ Strings blocks_in(const fs::path& page, const std::string& language) {
       inside = line == "```" + language;
       if (inside) blocks.emplace_back();
     } else if (inside) {
-      blocks.back() += line + "\n";
+      blocks.back() += (language == "yaml" ? indented : line) + "\n";
     }
   }
   return blocks;
@@ -64,7 +65,7 @@ TEST(Manual, ConsoleExamplesSucceed) {
 // These would build ROCm, which tests/real does. Here a request must plan, and any other command must be well formed.
 TEST(Manual, ShellExamplesAreUnderstood) {
   const std::regex building(R"(^(\./)?cairn (install|fetch) )");
-  const std::regex building_option(R"( --slurm| --(to|root|stage|mirror|cache) \S+)");
+  const std::regex building_option(R"( --slurm| --no-default| --(to|root|stage|mirror|cache) \S+)");
   size_t planned = 0;
   for (const fs::path& page : manual_pages()) {
     const ExampleSite site;
