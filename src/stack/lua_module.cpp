@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cctype>
+#include <set>
 
 #include "stack/module_text.hpp"
 
@@ -194,10 +194,13 @@ std::string lua_named_module(const Stack& holder, const std::vector<ModuleConten
                             fmt::arg("marker", lua_marker_of(holder)));
 }
 
-std::string lua_settings(const ModuleNames& names) {
-  std::string text = fmt::format("-- {}\n", generated_notice);
-  for (const std::string& name : names.hidden) text += fmt::format("hide_version({})\n", lua_string(name));
-  return text;
+std::string lua_settings(std::string_view present, const std::string& package, const ModuleNames& names) {
+  std::set<std::string> lines;
+  for (const std::string& line : lines_of(present)) {
+    if (line.starts_with("hide_version(") && !contains(line, "(\"" + package + "/")) lines.insert(line);
+  }
+  for (const std::string& name : names.hidden) lines.insert(fmt::format("hide_version({})", lua_string(name)));
+  return lines.empty() ? "" : fmt::format("-- {}\n{}\n", generated_notice, join(lines, "\n"));
 }
 
 }  // namespace cairn

@@ -52,7 +52,8 @@ std::string variable_word(std::string name);
 std::string lua_module(const ModuleContent& content);
 /// Loads `holder`. It can still unload the other `builds`, which may have had the name when a shell loaded it.
 std::string lua_named_module(const Stack& holder, const std::vector<ModuleContent>& builds);
-std::string lua_settings(const ModuleNames& names);
+/// `present` with new lines for one package; empty if no package has any.
+std::string lua_settings(std::string_view present, const std::string& package, const ModuleNames& names);
 
 // For Environment Modules, where a name is an alias.
 

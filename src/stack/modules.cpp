@@ -18,9 +18,8 @@ fs::path tcl_file_of(const ModuleTree& tree, const std::string& module) { return
 fs::path lua_default_of(const ModuleTree& tree, const std::string& name) {
   return tree.modules() / "lua" / name / "default";
 }
-fs::path lua_settings_of(const ModuleTree& tree, const std::string& name) {
-  return tree.modules() / "lua" / name / ".modulerc.lua";
-}
+/// One for all packages, since Lmod 8.7 ignores a package's own beside a `default`.
+fs::path lua_settings_of(const ModuleTree& tree) { return tree.modules() / "lua" / ".modulerc.lua"; }
 fs::path tcl_settings_of(const ModuleTree& tree, const std::string& name) {
   return tree.modules() / "tcl" / name / ".version";
 }
@@ -117,12 +116,11 @@ void write_modules(const ModuleSet& set) {
   }
 
   const ModuleNames names = names_in_set(set);
-  const bool is_empty = set.modules().empty();
-  if (const fs::path file = lua_settings_of(tree, set.name()); !is_foreign_file(file))
-    update_file(file, is_empty ? "" : lua_settings(names));
+  if (const fs::path file = lua_settings_of(tree); !is_foreign_file(file))
+    update_file(file, lua_settings(read_file_if_present(file).value_or(""), set.name(), names));
   const std::set<fs::path> named = write_named_lua_files(set, contents);
   if (const fs::path file = tcl_settings_of(tree, set.name()); !is_foreign_tcl_settings(file))
-    update_file(file, is_empty ? "" : tcl_settings(names));
+    update_file(file, set.modules().empty() ? "" : tcl_settings(names));
   update_lua_default(set, names.default_module);
 
   for (const fs::path& file : list_directory(tree.modules() / "lua" / set.name())) {

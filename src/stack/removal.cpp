@@ -178,7 +178,7 @@ Paths Remover::leftovers(const std::set<std::string>& used) const {
     if (unannounced || is_temporary_name(tree)) found.push_back(tree);
   }
   for (const ModuleTree& tree : module_trees_of(store_.root())) {
-    Paths directories = paths_matching(tree.modules(), "*/*");
+    Paths directories = followed_by(paths_matching(tree.modules(), "*/*"), {tree.modules() / "lua"});
     if (!tree.partition.empty()) directories.insert(directories.end(), {tree.top(), tree.stacks()});
     for (const fs::path& directory : directories) {
       if (fs::is_directory(directory))

@@ -176,7 +176,7 @@ TEST_F(Rollouts, APartitionsStackCanBeUninstalledAlone) {
 
 TEST_F(Rollouts, ANameThatTheSiteHasTakenStaysTheSites) {
   const Paths files = {write("root/modules/lua/sdk/1.0.lua", "-- ours"),
-                       write("root/modules/lua/sdk/.modulerc.lua", "-- ours")};
+                       write("root/modules/lua/.modulerc.lua", "-- ours")};
   const std::string advice = says("install sdk");
   EXPECT_THAT(advice, HasSubstr("module load " + module_of(*this, "sdk")));
   says("uninstall sdk");
