@@ -5,23 +5,14 @@
 
 #include "base/error.hpp"
 #include "spec/lookalike.hpp"
+#include "target/gpu_names.hpp"
 
 namespace cairn {
 namespace {
 
 const GpuProcessor& gpu_processor_named(std::string_view name) {
   if (const GpuProcessor* processor = find_gpu_processor(name)) return *processor;
-  Strings known = {"native", "upstream"};
-  for (const GpuProcessor& processor : gpu_processors()) {
-    known.push_back(processor.name);
-    append(known, processor.products);
-  }
-  // The old spellings gfx90a+xnack and gfx90a-xnack+ are still about.
-  const size_t feature = std::min(lower(name).find("xnack"), lower(name).find("sramecc"));
-  const std::string hint =
-      feature != std::string::npos ? "a feature follows a colon, as in gfx90a:xnack+" : suggestion(name, known);
-  throw malformed("unknown GPU target '{}'", name)
-      .with_hint(hint.empty() ? "'cairn targets --known' lists them" : hint);
+  throw malformed("unknown GPU target '{}'", name).with_hint(gpu_name_advice(name));
 }
 
 std::string mode_suffix(std::string_view feature, GpuTarget::Mode mode) {

@@ -2,14 +2,13 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "target/gpu_names.hpp"
 #include "target/gpu_target.hpp"
 
 namespace cairn {
 namespace {
 
 using GpuMode = GpuTarget::Mode;
-
-Strings gpu_list_words(std::string_view list) { return split(list, ",; \t\r\n"); }
 
 /// The offload bundler's rule. clang lets a few more lists through, which the runtime cannot tell apart.
 void require_alike_features(const GpuTarget& first, const GpuTarget& second) {
@@ -31,7 +30,7 @@ GpuMode opposite_mode(GpuMode mode) {
 
 GpuTargets parse_gpu_targets(std::string_view list, const GpuTargets& local) {
   std::set<GpuTarget> distinct;
-  for (const std::string& word : gpu_list_words(list)) {
+  for (const std::string& word : gpu_list_entries(list)) {
     if (lower(word) == "upstream") {
       throw malformed("'upstream' stands for each library's own list, and cannot be part of another");
     }
@@ -57,7 +56,7 @@ std::string format_gpu_targets(const GpuTargets& targets, std::string_view separ
   return join(names_of(targets), separator);
 }
 
-bool is_upstream_list(std::string_view list) { return gpu_list_words(lower(list)) == Strings{"upstream"}; }
+bool is_upstream_list(std::string_view list) { return gpu_list_entries(lower(list)) == Strings{"upstream"}; }
 
 GpuTargets merge_gpu_modes(const GpuTargets& targets) {
   const auto listed = [&](const GpuTarget& target) { return std::ranges::find(targets, target) != targets.end(); };

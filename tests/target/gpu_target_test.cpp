@@ -72,6 +72,35 @@ TEST(GpuTarget, IsReadFromElfFlags) {
   EXPECT_EQ(read(0xff, 3), "nothing");
 }
 
+TEST(GpuTargets, TakesWhatPeoplePaste) {
+  const std::map<std::string, std::string> forms = {
+      {"AMD Instinct\u2122 MI350", "gfx950"},
+      {"AMD Instinct MI250X/MI250", "gfx90a"},
+      {"AMD Instinct MI325X VF", "gfx942"},
+      {"AMD Radeon RX 7900 XTX, Radeon PRO W6800", "gfx1030,gfx1100"},
+      {"Radeon RX 6400", "gfx1034"},
+      {"AMD Radeon(TM) 890M Graphics", "gfx1150"},
+      {"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", "gfx90a:sramecc+:xnack-"},
+      {"--offload-arch=gfx908 hipv4-amdgcn-amd-amdhsa--gfx11-generic", "gfx908,gfx11-generic"},
+      {"gfx000\ngfx942\ngfx942\n", "gfx942"},
+      {"90010 11.0.1", "gfx90a,gfx1101"},
+      {"VEGA90A AMD_GFX942", "gfx90a,gfx942"},
+      {"['gfx1154', 'gfx1170', 'gfx1310']", "gfx1154,gfx1170,gfx1310"}};
+  for (const auto& [pasted, canonical] : forms) {
+    EXPECT_EQ(parse_gpu_targets(pasted), parse_gpu_targets(canonical)) << pasted;
+  }
+}
+
+TEST(GpuTargets, NeverGuessesAnotherProcessor) {
+  for (const char* name : {"gfx943", "gfx000", "gfx90b", "gfx1104", "mi400", "rx6300", "RX 6800 S", "rx7700",
+                           "Radeon Vega 10 Graphics", "AMD Radeon Graphics", "9.4.9"}) {
+    const std::string answer = gpu_list(name);
+    EXPECT_PRED2(contains, answer, "unknown GPU target");
+    EXPECT_FALSE(contains(answer, "did you mean")) << answer;
+  }
+  EXPECT_PRED2(contains, gpu_list("gxf942"), "did you mean 'gfx942'?");
+}
+
 TEST(GpuTargets, NativeComesFromKfd) {
   const Workspace workspace;
   int node = 0;
