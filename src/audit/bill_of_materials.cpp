@@ -4,14 +4,13 @@
 #include <cctype>
 
 #include "base/embedded.hpp"
+#include "plan/bundled.hpp"
 #include "source/url.hpp"
 
 namespace cairn {
 namespace {
 
-std::string package_url(const Node& node) {
-  return replace_all(fmt::format("pkg:generic/{}@{}", node.name, node.version.str()), "+", "%2B");
-}
+std::string package_url(const std::string& label) { return replace_all("pkg:generic/" + label, "+", "%2B"); }
 
 /// Nothing for a source that a package client finds by name.
 std::string download_location(const Source& source) {
@@ -58,13 +57,13 @@ bool is_licence_expression(const std::string& text) {
   return words.size() % 2 == 1 && !contains(text, "LicenseRef-");
 }
 
-Json cyclonedx_component(const Node& node) {
+Json cyclonedx_component(const Plan& plan, const Node& node) {
   Json component = {{"type", "library"},
                     {"bom-ref", node.hash},
                     {"name", node.name},
                     {"version", node.version.str()},
                     {"description", node.instructions.summary},
-                    {"purl", package_url(node)}};
+                    {"purl", package_url(node.label())}};
   if (const std::string& licence = node.instructions.license; is_licence_expression(licence)) {
     component["licenses"].push_back({{"expression", licence}});
   } else if (!licence.empty()) {
@@ -78,10 +77,24 @@ Json cyclonedx_component(const Node& node) {
   for (const auto& [name, value] : build_facts(node)) {
     component["properties"].push_back({{"name", "cairn:" + name}, {"value", value}});
   }
+  for (const BundledLibrary& library : bundled_in(plan, node)) {
+    Json inner = {{"type", "library"},
+                  {"bom-ref", node.hash + "/" + library.name},
+                  {"name", library.name},
+                  {"purl", package_url(library.str())}};
+    if (!library.version.empty()) inner["version"] = library.version;
+    component["components"].push_back(inner);
+  }
   return component;
 }
 
 std::string spdx_id(const Node& node) { return "SPDXRef-" + node.hash; }
+
+Json spdx_references(const std::string& label) {
+  return Json::array({{{"referenceCategory", "PACKAGE-MANAGER"},
+                       {"referenceType", "purl"},
+                       {"referenceLocator", package_url(label)}}});
+}
 
 Json spdx_package(const Node& node) {
   const Source* source = certain_source(node);
@@ -101,8 +114,17 @@ Json spdx_package(const Node& node) {
   if (source != nullptr && !source->sha256.empty()) {
     package["checksums"].push_back({{"algorithm", "SHA256"}, {"checksumValue", source->sha256}});
   }
-  package["externalRefs"].push_back(
-      {{"referenceCategory", "PACKAGE-MANAGER"}, {"referenceType", "purl"}, {"referenceLocator", package_url(node)}});
+  package["externalRefs"] = spdx_references(node.label());
+  return package;
+}
+
+Json spdx_bundled(const std::string& id, const BundledLibrary& library) {
+  Json package = {{"SPDXID", id},
+                  {"name", library.name},
+                  {"downloadLocation", "NOASSERTION"},
+                  {"filesAnalyzed", false},
+                  {"externalRefs", spdx_references(library.str())}};
+  if (!library.version.empty()) package["versionInfo"] = library.version;
   return package;
 }
 
@@ -133,7 +155,7 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
   };
   add_edges(root);
   for (const Node* node : plan.all_dependencies(root)) {
-    components.push_back(cyclonedx_component(*node));
+    components.push_back(cyclonedx_component(plan, *node));
     components.back()["scope"] = std::ranges::count(needed, node) > 0 ? "required" : "excluded";
     add_edges(*node);
   }
@@ -144,7 +166,7 @@ Json cyclonedx_bill(const Plan& plan, const Node& root, const std::string& time)
           {"metadata",
            {{"timestamp", time},
             {"tools", {{"components", Json::array({tool})}}},
-            {"component", cyclonedx_component(root)}}},
+            {"component", cyclonedx_component(plan, root)}}},
           {"components", components},
           {"dependencies", dependencies}};
 }
@@ -156,6 +178,12 @@ Json spdx_bill(const Plan& plan, const Node& root, const std::string& time) {
   Json relationships = Json::array({spdx_relationship("SPDXRef-DOCUMENT", "DESCRIBES", spdx_id(root))});
   for (const Node* node : nodes) {
     packages.push_back(spdx_package(*node));
+    for (const BundledLibrary& library : bundled_in(plan, *node)) {
+      // A library's name may hold characters that an identifier must not.
+      const std::string id = fmt::format("{}-{}", spdx_id(*node), packages.size());
+      packages.push_back(spdx_bundled(id, library));
+      relationships.push_back(spdx_relationship(spdx_id(*node), "CONTAINS", id));
+    }
     for (const Edge& edge : node->edges) {
       const std::string needed = spdx_id(plan.at(edge.name));
       relationships.push_back(edge.kind == Edge::Kind::build

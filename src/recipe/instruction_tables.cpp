@@ -62,7 +62,8 @@ void complete(const TomlValue& table, Proof& proof) {
 }
 
 void complete(const TomlValue& table, BundledLibrary& library) {
-  if (!library.version.empty()) read_version(library.version, table.at("version").place());
+  if (!library.version.empty() && !contains(library.version, "{"))
+    read_version(library.version, table.at("version").place());
 }
 
 void complete(const TomlValue& table, SelfCheck& check) {

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
+#include "plan/bundled.hpp"
 #include "plan/lock_file.hpp"
+#include "recipe/spack_terms.hpp"
 
 namespace cairn {
 namespace {
@@ -11,16 +14,53 @@ namespace {
 struct Listing {
   std::vector<Installation> packages;
   std::vector<Stack> stacks;
-  std::set<std::string> current;  ///< Hashes of stacks.
+  std::set<std::string> current;                               ///< Hashes of stacks.
+  std::map<std::string, std::vector<BundledLibrary>> bundled;  ///< By the package's hash.
+
+  /// Another process may commit a package while this is being made.
+  std::vector<BundledLibrary> bundled_in(const InstalledPackage& package) const {
+    return bundled.contains(package.hash) ? bundled.at(package.hash) : std::vector<BundledLibrary>();
+  }
 };
 
-Listing listing_for(const Store& store, const Strings& words) {
+std::vector<BundledLibrary> bundled_in(const Installation& installation, const Catalog& catalog) {
+  // A recorded plan takes far longer to read than a manifest, and few packages bundle anything.
+  const InstalledPackage& package = installation.package;
+  const auto present = present_instructions(catalog, package.name, package.version, package.variants);
+  if (installation.damaged || (present && present->bundled.empty() && present->resources.empty())) return {};
+  try {
+    Plan plan = recorded_plan(installation.prefix);
+    update_bundled(plan, catalog);
+    return bundled_in(plan, plan.at(package.name));
+  } catch (const Error&) {
+    return present.value_or(Instructions()).bundled;
+  }
+}
+
+/// Packagers decorate a project's name, as in libexpat and libxml2-16. A library that tells no version may be any.
+bool is_described_by(const BundledLibrary& library, const Spec& spec) {
+  const std::string& name = spec.root.name;
+  return any_glob_matches({name, "lib" + name, name + "-[0-9]*"}, library.name) && spec.root.hash.empty() &&
+         (library.version.empty() || spec.root.versions.contains(Version::parse(library.version)));
+}
+
+Listing listing_for(const Store& store, const Catalog& catalog, const Strings& words) {
   Listing listing;
   if (words.empty()) listing = {store.installations(), all_stacks(store)};
+  const std::vector<Installation> everything = words.empty() ? listing.packages : store.installations();
+  for (const Installation& installation : everything)
+    listing.bundled[installation.package.hash] = bundled_in(installation, catalog);
   std::set<std::string> seen;
-  for (const Spec& spec : words.empty() ? std::vector<Spec>{} : specs_from(words)) {
+  for (const Spec& written : words.empty() ? std::vector<Spec>{} : specs_from(words)) {
+    const Spec spec = in_own_terms(written, catalog);
     for (Installation& installation : matching_packages(store, spec)) {
       if (seen.insert(installation.package.hash).second) listing.packages.push_back(std::move(installation));
+    }
+    for (const Installation& installation : everything) {
+      const std::string& hash = installation.package.hash;
+      const auto is_wanted = [&](const BundledLibrary& library) { return is_described_by(library, spec); };
+      if (std::ranges::any_of(listing.bundled[hash], is_wanted) && seen.insert(hash).second)
+        listing.packages.push_back(installation);
     }
     for (Stack& stack : find_stacks(store, spec)) {
       if (seen.insert(stack.hash).second) listing.stacks.push_back(std::move(stack));
@@ -48,6 +88,9 @@ Json listing_json(const Store& store, const Listing& listing) {
   Json packages = Json::array();
   for (const Installation& installation : listing.packages) {
     const InstalledPackage& package = installation.package;
+    Json bundled = Json::array();
+    for (const BundledLibrary& library : listing.bundled_in(package))
+      bundled.push_back({{"name", library.name}, {"version", library.version}});
     packages.push_back({{"name", package.name},
                         {"version", package.version.str()},
                         {"hash", package.hash},
@@ -56,6 +99,7 @@ Json listing_json(const Store& store, const Listing& listing) {
                         {"compiler", package.compiler},
                         {"target", package.target},
                         {"amdgpu_target", names_of(package.gpu_targets)},
+                        {"bundled", bundled},
                         {"bytes", installation.footprint.bytes},
                         {"inodes", installation.footprint.inodes},
                         {"time", installation.time},
@@ -99,6 +143,8 @@ std::string listing_text(const Store& store, const Listing& listing) {
   for (const Installation& installation : listing.packages) {
     Strings rest = {std::string(trim(describe(installation).substr(installation.label().size())))};
     if (!store.owns(installation)) rest.emplace_back("(upstream)");
+    const Strings bundled = texts_of(listing.bundled_in(installation.package), &BundledLibrary::str);
+    if (!bundled.empty()) rest.push_back("(bundles " + join(bundled, ", ") + ")");
     text += sized_row(installation.label(), installation.footprint, rest);
   }
   if (!listing.stacks.empty()) text += "\n" + row("MODULE", "SIZE", "INODES", {});
@@ -119,11 +165,13 @@ class ListCommand : public Command {
     return {"list", "List installed packages and stacks, with their bytes and inodes", "cairn list rocm"};
   }
 
-  void declare(CLI::App& app) override { app.add_option("spec", words_, "Only those that match")->type_name("SPEC"); }
+  void declare(CLI::App& app) override {
+    app.add_option("spec", words_, "Only those that match, or that bundle a library that does")->type_name("SPEC");
+  }
 
   int run(Context& context) override {
     const Store store(context.site());
-    const Listing listing = listing_for(store, words_);
+    const Listing listing = listing_for(store, Catalog(context.site().repositories), words_);
     if (context.options().json) {
       print_json(listing_json(store, listing));
     } else if (listing.packages.empty() && listing.stacks.empty()) {
