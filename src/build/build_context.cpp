@@ -6,6 +6,7 @@
 #include "build/environment.hpp"
 #include "build/tool_mounts.hpp"
 #include "build/tools.hpp"
+#include "site/declared_environment.hpp"
 
 namespace cairn {
 namespace {
@@ -56,6 +57,19 @@ bool is_installed_by_cairn(const fs::path& program, const BuildJob& job) {
   });
 }
 
+/// What the declared variables point to. A directory that holds the home or the root would show a build far too much.
+Paths declared_paths(const BuildJob& job) {
+  const fs::path home = value_of(job.site.host.environment, "HOME");
+  Paths paths;
+  for (const fs::path& named : paths_named_in(declared_environment(job))) {
+    const fs::path prefix = prefix_holding(named);
+    for (const fs::path& path : {prefix, named}) {
+      if (path != site_software && !is_within(home, path) && !is_within(job.site.root, path)) paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
 }  // namespace
 
 BuildContext::BuildContext(const BuildJob& job, const Sandbox& sandbox, Stage stage, Prefix prefix)
@@ -76,6 +90,7 @@ BuildContext::BuildContext(const BuildJob& job, const Sandbox& sandbox, Stage st
   for (const auto& [name, content] : job.node.instructions.files)
     write_file(stage_.recipe_files() / name, content, 0777);
   install_shims(job);
+  append(mounts_.readable, declared_paths(job));
 
   // A proof may run what the package needs only to run; its build may not.
   Nodes visible = job.plan.build_inputs(job.node);
@@ -90,6 +105,8 @@ BuildContext::BuildContext(const BuildJob& job, const Sandbox& sandbox, Stage st
     // Relative run paths and links reach a padded store by its plain name.
     if (package->action != Action::external) {
       mounts_.readable.push_back(location.parent_path().parent_path() / "store" / location.filename());
+    } else {
+      append(mounts_.readable, package->instructions.external.reads);
     }
   }
   (prefix == Prefix::writable ? mounts_.writable : mounts_.readable).push_back(job.prefix());

@@ -7,6 +7,7 @@
 #include "build/sandbox.hpp"
 #include "build/tools.hpp"
 #include "site/declaration_check.hpp"
+#include "site/declared_environment.hpp"
 
 namespace cairn {
 namespace {
@@ -58,13 +59,14 @@ Observation observe_tool(const ToolUse& use, const Site& site, const Catalog& ca
 
 Observations survey_compilers(const Site& site) {
   if (site.compilers.empty()) {
-    return {{BuildVerdict::problem, "compilers", "no gcc, clang or aocc is on PATH or declared", load_a_compiler}};
+    return {{BuildVerdict::problem, "compilers", "no compiler is on PATH or declared", load_a_compiler}};
   }
   Observations observations;
-  for (const Compiler& compiler : site.compilers) {
+  for (const Compiler& declared : site.compilers) {
     observations.push_back(observe_or_diagnose("compilers", [&] {
+      const Compiler compiler = site.probes.complete_compiler(declared);
       check_compiler(compiler, site.host.environment);
-      try_compiler(compiler, site.host.environment);
+      try_compiler(compiler, with_declared(compiler.environment, site.host.environment));
       return fmt::format("{} at {}, {} Fortran", compiler.str(), compiler.cc.string(),
                          compiler.fc.empty() ? "without" : "with");
     }));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "build/sandbox.hpp"
+#include "site/declared_environment.hpp"
 
 namespace cairn {
 namespace {
@@ -27,7 +28,9 @@ Paths directories_in(const BuildJob& job, const Nodes& packages, const Strings& 
 Nodes linked_packages(const BuildJob& job) {
   Nodes linked = {&job.node};
   for (size_t next = 0; next < linked.size(); ++next) {
-    if (next > 0 && linked[next]->instructions.build.system == BuildSystem::merge) continue;
+    const bool is_merged =
+        linked[next]->instructions.build.system == BuildSystem::merge && linked[next]->action != Action::external;
+    if (next > 0 && is_merged) continue;
     for (const Edge& edge : linked[next]->edges) {
       const Node* package = &job.plan.at(edge.name);
       if (edge.kind == Edge::Kind::link && std::ranges::count(linked, package) == 0) linked.push_back(package);
@@ -52,10 +55,11 @@ void add_search_paths(Environment& environment, const BuildJob& job, const Stage
   };
   environment["PATH"] = stage.control().shims();
   search("PATH", {"bin"});
-  environment["PATH"] += ":/usr/bin:/bin:/usr/sbin:/sbin";
   search("CMAKE_PREFIX_PATH", {""});
   search("PKG_CONFIG_PATH", {"lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig"});
   search("ACLOCAL_PATH", {"share/aclocal"});
+  add_variables(environment, declared_environment(job));
+  environment["PATH"] += ":/usr/bin:/bin:/usr/sbin:/sbin";
 }
 
 void add_compilers(Environment& environment, const BuildJob& job, const Stage& stage) {
@@ -117,7 +121,23 @@ void add_compiler_cache(Environment& environment, const Site& site, const Stage&
   environment["CCACHE_TEMPDIR"] = stage.temporary();
 }
 
+void add_recipe_variables(Environment& environment, const StringMap& variables, const Placeholders& placeholders) {
+  const std::set<std::string> cumulative = {"CPPFLAGS", "CFLAGS", "CXXFLAGS", "FFLAGS", "FCFLAGS", "LDFLAGS"};
+  for (const auto& [name, value] : variables) {
+    if (!cumulative.contains(name)) environment.erase(name);
+    add_to_list(environment[name], " ", placeholders.expand(value));
+  }
+}
+
 }  // namespace
+
+Environment declared_environment(const BuildJob& job) {
+  Environment environment = job.node.instructions.environment;
+  for (const Node* input : job.plan.build_inputs(job.node)) {
+    if (input->action == Action::external) add_variables(environment, input->instructions.environment);
+  }
+  return environment;
+}
 
 Paths run_path_of(const BuildJob& job) {
   Paths directories = directories_in(job, linked_packages(job), {"lib", "lib64"});
@@ -149,11 +169,9 @@ Environment build_environment(const BuildJob& job, const Stage& stage, const Pla
   add_flags(environment, job);
   add_compiler_cache(environment, job.site, stage);
 
-  const std::set<std::string> cumulative = {"CPPFLAGS", "CFLAGS", "CXXFLAGS", "FFLAGS", "FCFLAGS", "LDFLAGS"};
-  for (const auto& [name, value] : job.recipe().env) {
-    if (!cumulative.contains(name)) environment.erase(name);
-    add_to_list(environment[name], " ", placeholders.expand(value));
-  }
+  for (const Node* linked : linked_packages(job))
+    add_recipe_variables(environment, linked->instructions.exports, placeholders);
+  add_recipe_variables(environment, job.recipe().env, placeholders);
   return environment;
 }
 

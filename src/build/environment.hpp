@@ -12,4 +12,7 @@ Environment build_environment(const BuildJob& job, const Stage& stage, const Pla
 /// Where the package's programs and libraries look for libraries, its own directory first.
 Paths run_path_of(const BuildJob& job);
 
+/// What the site declares for the package's compiler and for the externals that its build sees.
+Environment declared_environment(const BuildJob& job);
+
 }  // namespace cairn

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "build/tree_libraries.hpp"
+#include "site/declaration_check.hpp"
 
 namespace cairn {
 namespace {
@@ -166,6 +167,7 @@ TreeLayout lay_out(const Merge& merge) {
   TreeLayout layout;
   for (const Node* node : merge.members) {
     if (!brings_files(*node)) continue;
+    if (merge.prefixes.at(node->name).empty()) throw unlocated_external(node->label());
     Contribution(*node, merge.prefixes.at(node->name), node != merge.members.back(), layout).add();
   }
   for (const Node* node : merge.members) add_written_entries(merge, *node, layout);

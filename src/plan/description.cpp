@@ -12,7 +12,7 @@ namespace {
 std::string tree_line(const Node& node, const Node* dependent, const Edge* edge, size_t depth) {
   std::string text = spec_text_of(node);
   if (node.action == Action::external) {
-    text += " at " + node.external_prefix.string();
+    text += node.external_prefix.empty() ? " from its modules" : " at " + node.external_prefix.string();
   } else {
     if (!dependent || dependent->compiler.str() != node.compiler.str()) text += " %" + node.compiler.str();
     const PackageSpec rest{.target = dependent && dependent->target == node.target ? "" : node.target,

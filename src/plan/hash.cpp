@@ -90,6 +90,8 @@ Strings hash_record(const Plan& plan, const Node& node) {
   record_members(record, Json(node.variants), "variant.");
   if (node.action == Action::external) {
     record_fact(record, "external", node.external_prefix.string());
+    record_members(record, Json(node.instructions.exports), "exports.");
+    record_members(record, Json(node.instructions.environment), "environment.");
     return record;
   }
 

@@ -239,7 +239,7 @@ struct ExternalRules {
   Strings version_command;  ///< Prints the version; or else
   std::string version_file;
   std::string version_pattern;  ///< Its first group is the version.
-  std::string inner;            ///< A declared prefix that ends in this directory stands for its parent.
+  std::string inner;            ///< A prefix whose last two names match this glob stands for its parent.
   StringMap brings;             ///< Packages that come with a copy, in its version, and their paths from its prefix.
   Strings gpu_compiler;         ///< Where its clang may be, which tells the GPU targets that the copy knows.
   Strings reads;                ///< Host paths beyond its prefix that builds need in order to use it.

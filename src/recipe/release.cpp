@@ -52,7 +52,8 @@ bool add_pin(Recipe& bundle, const Version& release, const TomlValue& component,
   const size_t before = bundle.dependencies.size();
   for (size_t index = 0; index < before; ++index) {
     const DependencyRule& rule = bundle.dependencies[index];
-    if (rule.spec.root.name != pinned.root.name || !rule.when.root.versions.contains(release)) continue;
+    if (rule.of_external || rule.spec.root.name != pinned.root.name || !rule.when.root.versions.contains(release))
+      continue;
     DependencyRule repeat{pinned, rule.when, rule.kind, rule.forward, rule.optional, "", component.place()};
     repeat.when.root.versions = VersionSet::exactly(release);
     bundle.dependencies.push_back(std::move(repeat));

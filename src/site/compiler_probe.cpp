@@ -28,17 +28,21 @@ std::optional<Compiler> packaged_clang(const fs::path& program) {
 
 }  // namespace
 
-std::optional<Compiler> read_version_banner(std::string_view banner) {
+std::optional<Compiler> read_version_banner(std::string_view banner, std::string_view kind) {
   const auto after = [&](std::string_view mark) { return banner.substr(banner.find(mark) + mark.size()); };
   if (contains(banner, "AOCC_")) return compiler_numbered("aocc", after("AOCC_"));
+  if (kind == "cce" && contains(banner, "Cray clang version "))
+    return compiler_numbered("cce", after("clang version "));
+  // As in "AMD clang version 18.0.0git (https://github.com/RadeonOpenCompute/llvm-project roc-6.2.4 24392 1e2c9479)".
+  if (kind == "rocmcc" && contains(banner, " roc-")) return compiler_numbered("rocmcc", after(" roc-"));
   if (contains(banner, "clang version ")) return compiler_numbered("clang", after("clang version "));
   // As in "gcc (GCC) 8.5.0 20210514 (Red Hat 8.5.0-4)".
   if (contains(banner, ") ")) return compiler_numbered("gcc", after(") "));
   return std::nullopt;
 }
 
-std::optional<Compiler> probe_compiler(const fs::path& cc, const Environment& environment) {
-  auto compiler = read_version_banner(answer_of(cc, "--version", environment));
+std::optional<Compiler> probe_compiler(const fs::path& cc, const Environment& environment, std::string_view kind) {
+  auto compiler = read_version_banner(answer_of(cc, "--version", environment), kind);
   if (compiler && compiler->name == "gcc") {
     const fs::path libgcc = trim(answer_of(cc, "-print-libgcc-file-name", environment));
     if (libgcc.is_absolute()) compiler->gcc_install_dir = fs::weakly_canonical(libgcc.parent_path());
@@ -46,15 +50,16 @@ std::optional<Compiler> probe_compiler(const fs::path& cc, const Environment& en
   return compiler;
 }
 
-std::optional<Compiler> identify_compiler(const fs::path& cc, const Environment& environment) try {
+std::optional<Compiler> identify_compiler(const fs::path& cc, const Environment& environment,
+                                          std::string_view kind) try {
   if (!find_program(cc, "")) return std::nullopt;
   const fs::path program = fs::canonical(cc);
   if (auto clang = packaged_clang(program)) return clang;
 
   // What a wrapper runs may depend on the loaded modules.
-  if (interpreter_of(program)) return probe_compiler(cc, environment);
-  const Strings facts = cached_probe(program, "compiler", environment, [&] {
-    const auto compiler = probe_compiler(cc, environment);
+  if (interpreter_of(program)) return probe_compiler(cc, environment, kind);
+  const Strings facts = cached_probe(program, fmt::format("compiler{}", kind), environment, [&] {
+    const auto compiler = probe_compiler(cc, environment, kind);
     return compiler ? Strings{compiler->name, compiler->version.str(), compiler->gcc_install_dir} : Strings();
   });
   auto compiler = facts.size() == 3 ? compiler_numbered(facts[0], facts[1]) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "site/compiler_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <memory>
 #include <set>
@@ -12,8 +13,25 @@
 namespace cairn {
 namespace {
 
-/// `gcc` or `clang`, perhaps with a suffix such as `-12`.
+/// A compiler that its vendor installs under names of its own.
+struct VendorCompiler {
+  std::string_view kind;
+  std::string_view cc;
+  const char* cxx;
+  const char* fc;
+};
+
+constexpr std::array vendor_compilers = {VendorCompiler{"rocmcc", "amdclang", "amdclang++", "amdflang"},
+                                         VendorCompiler{"cce", "craycc", "crayCC", "crayftn"}};
+
+const VendorCompiler* vendor_of(std::string_view cc) {
+  const auto found = std::ranges::find(vendor_compilers, cc, &VendorCompiler::cc);
+  return found == vendor_compilers.end() ? nullptr : &*found;
+}
+
+/// A vendor's, or `gcc` or `clang`, perhaps with a suffix such as `-12`.
 bool is_c_compiler_name(std::string_view name) {
+  if (vendor_of(name)) return true;
   const std::string_view stem = name.substr(0, name.find('-'));
   return (stem == "gcc" || stem == "clang") &&
          name.find_first_not_of("-.0123456789", stem.size()) == std::string_view::npos;
@@ -37,6 +55,11 @@ fs::path program_beside(const fs::path& cc, const std::string& stem) {
 }
 
 void add_other_languages(Compiler& compiler) {
+  if (const VendorCompiler* vendor = vendor_of(compiler.cc.filename().native())) {
+    compiler.cxx = program_beside(compiler.cc, vendor->cxx);
+    compiler.fc = program_beside(compiler.cc, vendor->fc);
+    return;
+  }
   compiler.cxx = program_beside(compiler.cc, compiler.name == "gcc" ? "g++" : "clang++");
   if (compiler.name != "clang")
     compiler.fc = program_beside(compiler.cc, compiler.name == "gcc" ? "gfortran" : "flang");
@@ -60,6 +83,7 @@ Paths c_compilers_on(std::string_view search_path) {
   std::erase_if(programs, [&](const fs::path& cc) {
     std::error_code dangling;
     const fs::path program = fs::canonical(cc, dangling);
+    if (vendor_of(cc.filename().native())) return bool{dangling};
     return dangling || is_compiler_launcher(program) || !seen.insert(program).second;
   });
   return programs;
@@ -77,8 +101,10 @@ const Compiler* same_release(const std::vector<Compiler>& compilers, const Compi
 std::vector<Compiler> find_compilers(std::string_view search_path, const Environment& environment) {
   std::vector<Compiler> compilers;
   for (const fs::path& cc : c_compilers_on(search_path)) {
-    auto compiler = identify_compiler(cc, environment);
-    if (!compiler || same_release(compilers, *compiler)) continue;
+    const VendorCompiler* vendor = vendor_of(cc.filename().native());
+    auto compiler = identify_compiler(cc, environment, vendor ? vendor->kind : "");
+    // A stack of cairn's has an amdclang too, which is no rocmcc.
+    if (!compiler || (vendor && compiler->name != vendor->kind) || same_release(compilers, *compiler)) continue;
     compiler->cc = cc;
     add_other_languages(*compiler);
     compilers.push_back(std::move(*compiler));
@@ -102,7 +128,8 @@ std::vector<Compiler> available_compilers(const std::vector<Compiler>& declared,
   std::ranges::for_each(found, add);
 
   for (Compiler& compiler : compilers) {
-    if (compiler.name != "gcc" || !compiler.gcc_install_dir.empty()) continue;
+    // One that needs modules is asked once they are loaded.
+    if (compiler.name != "gcc" || !compiler.gcc_install_dir.empty() || !compiler.modules.empty()) continue;
     compiler.gcc_install_dir = identify_compiler(compiler.cc, environment).value_or(Compiler()).gcc_install_dir;
   }
   const auto gcc = std::ranges::find(compilers, "gcc", &Compiler::name);

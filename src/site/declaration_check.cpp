@@ -1,6 +1,7 @@
 #include "site/declaration_check.hpp"
 
 #include "site/compiler_probe.hpp"
+#include "site/declared_environment.hpp"
 #include "site/external_search.hpp"
 
 namespace cairn {
@@ -26,10 +27,10 @@ void check_compiler(const Compiler& compiler, const Environment& environment) {
     throw failure("the compiler {} has no C++ compiler beside {}", compiler.str(), compiler.cc.string())
         .with_hint("load a compiler's module that has one, or declare the compiler's cxx");
   }
-  const auto found = probe_compiler(compiler.cc, environment);
+  const auto found = probe_compiler(compiler.cc, with_declared(compiler.environment, environment), compiler.name);
   if (!found) {
-    throw failure("the compiler {} does not work: '{} --version' fails, or names none of gcc, clang and aocc",
-                  compiler.str(), compiler.cc.string())
+    throw failure("the compiler {} does not work: '{} --version' fails, or names none of {}", compiler.str(),
+                  compiler.cc.string(), join(compiler_kinds, ", "))
         .with_hint("if it needs a module, load that first");
   }
   if (found->name != compiler.name || !versions_agree(compiler.version, found->version)) {
@@ -39,13 +40,16 @@ void check_compiler(const Compiler& compiler, const Environment& environment) {
   }
 }
 
+Error unlocated_external(const std::string& label) {
+  return failure("the external {} is declared by its modules alone, and they gave no prefix when the plan was made",
+                 label)
+      .with_hint("plan again where its modules load, or add its prefix to the declaration");
+}
+
 void check_external(const std::string& name, const Version& version, const fs::path& prefix, const ExternalRules& rules,
                     const Environment& environment) {
   const std::string label = name + "@" + version.str();
-  if (prefix.empty()) {
-    throw failure("the external {} is declared by its modules alone, and builds load no modules", label)
-        .with_hint("add its prefix to the declaration; 'module show' tells it");
-  }
+  if (prefix.empty()) throw unlocated_external(label);
   const auto untrue = [&](const std::string& fact) {
     return failure("the external {} is declared at {}, which {}", label, prefix.string(), fact)
         .with_hint(mend_declaration);

@@ -15,6 +15,7 @@ bool is_known_compiler(const std::string& name);
 /// A compiler without its programs, from a spec such as `gcc@8.3.1`.
 Compiler declared_compiler(const Spec& spec);
 
+Error misplaced_external(const std::string& package, const Spec& spec);
 /// `spec` has to name `package` and one version.
 External declared_external(const std::string& package, const Spec& spec, const fs::path& prefix);
 

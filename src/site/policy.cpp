@@ -42,7 +42,14 @@ SiteDefaults defaults_of(const Site& site) {
 }
 
 bool is_described_by(const Compiler& compiler, const CompilerSpec& spec) {
-  return compiler.name == spec.name && spec.versions.contains(compiler.version);
+  const bool is_named = compiler.name == spec.name || (!spec.name.empty() && compiler.toolchain == spec.name);
+  return is_named && spec.versions.contains(compiler.version);
+}
+
+PackageSpec with_toolchain(PackageSpec spec, const Site& site) {
+  const auto toolchain = spec.compiler ? site.toolchains.find(spec.compiler->name) : site.toolchains.end();
+  if (toolchain != site.toolchains.end() && spec.target.empty()) spec.target = toolchain->second.target;
+  return spec;
 }
 
 std::vector<const CpuTarget*> targets_named_in(const std::string& range) {

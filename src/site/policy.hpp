@@ -26,6 +26,9 @@ SiteDefaults defaults_of(const Site& site);
 
 bool is_described_by(const Compiler& compiler, const CompilerSpec& spec);
 
+/// Adds the CPU target of the toolchain that `spec` names as its compiler, unless it has a target of its own.
+PackageSpec with_toolchain(PackageSpec spec, const Site& site);
+
 /// The targets that stand in a range such as `zen:zen3,icelake`.
 std::vector<const CpuTarget*> targets_named_in(const std::string& range);
 

@@ -7,7 +7,9 @@
 
 #include "recipe/catalog.hpp"
 #include "site/compiler_search.hpp"
+#include "site/interpretation.hpp"
 #include "site/limits.hpp"
+#include "site/site_probes.hpp"
 #include "site/spack_config.hpp"
 #include "site/toml_config.hpp"
 #include "site/user_paths.hpp"
@@ -51,6 +53,13 @@ void add_config_if_present(std::vector<ConfigFile>& files, size_t position, cons
   files.insert(files.begin() + static_cast<std::ptrdiff_t>(position), {path, read_file(path)});
 }
 
+Paths files_named(const fs::path& path) {
+  std::error_code unreachable;
+  if (!fs::is_directory(path, unreachable)) return {path};
+  if (Paths files = spack_files_in(path); !files.empty()) return files;
+  throw failure("{} is a directory, and holds none of Spack's files", path.string()).with_hint("give --config a file");
+}
+
 fs::path choose_root(const SiteOptions& options, const std::vector<ConfigFile>& files, const Environment& environment) {
   const std::string given = options.root.empty() ? value_of(environment, "CAIRN_ROOT") : options.root.string();
   if (!given.empty()) return PathResolver{environment}.path(given);
@@ -61,35 +70,25 @@ fs::path choose_root(const SiteOptions& options, const std::vector<ConfigFile>& 
   return root;
 }
 
-SpackRefusals read_configuration(const SiteOptions& options, Site& site) {
+void read_configuration(const SiteOptions& options, Site& site) {
   const Environment& environment = site.host.environment;
   std::vector<ConfigFile> files;
   add_config_if_present(files, 0, user_config_directory(environment) / "config.toml");
   const size_t after_users = files.size();
   for (const fs::path& given : options.configs) {
-    const fs::path path = PathResolver{environment}.path(given);
-    files.push_back({path, read_file(path)});
+    for (const fs::path& path : files_named(PathResolver{environment}.path(given)))
+      files.push_back({path, read_file(path)});
   }
   site.root = choose_root(options, files, environment);
   add_config_if_present(files, after_users, site.root / "config.toml");
 
-  SpackRefusals refusals;
   for (const ConfigFile& file : files) {
     site.config_files.push_back(file.path);
     if (is_spack_file(file.path)) {
-      refusals.merge(apply_spack_config(file.text, file.path, site));
+      apply_spack_config(file.text, file.path, site);
     } else {
       TomlConfig(file.text, file.path, environment).apply_to(site);
     }
-  }
-  return refusals;
-}
-
-void refuse_what_matters(const SpackRefusals& refusals, Site& site) {
-  const Catalog catalog(site.repositories);
-  for (const auto& [name, error] : refusals) {
-    if (name == "all" || catalog.find(name) || !catalog.providers(name).empty()) throw error;
-    site.ignored.push_back(fmt::format("{}: {}, for which there is no recipe", error.place().str(), name));
   }
 }
 
@@ -119,7 +118,7 @@ Site load_site(const SiteOptions& options, const Environment& environment) {
   Site site{.host = look_at_host(environment), .stage = default_stage(environment)};
   site.jobs = site.host.cores;
   site.memory = site.host.memory;
-  const SpackRefusals refusals = read_configuration(options, site);
+  read_configuration(options, site);
   apply_options(options, site);
 
   for (const fs::path& repository : site.repositories) {
@@ -128,8 +127,10 @@ Site load_site(const SiteOptions& options, const Environment& environment) {
         .with_hint("a repository holds NAME/recipe.toml for each of its packages");
   }
   site.repositories.push_back(fs::weakly_canonical(site.host.self.parent_path() / "../share/cairn/recipes"));
-  refuse_what_matters(refusals, site);
   site.compilers = available_compilers(site.compilers, environment);
+  interpret_compilers(site);
+  interpret_packages(site, Catalog(site.repositories));
+  site.probes = host_probes(environment);
   return site;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,7 +19,35 @@ namespace cairn {
 /// A package that the site already has.
 struct External {
   Spec spec;        ///< Name, one version and variants; its place is the declaration's.
-  fs::path prefix;  ///< Empty if Spack's files name only its modules.
+  fs::path prefix;  ///< Empty if only its modules are declared.
+  Strings modules;
+  StringMap environment;  ///< For the builds that use it.
+
+  /// How the prefix follows from that of the external which brings this one.
+  struct Origin {
+    ExternalRules rules;
+    fs::path path;
+
+    fs::path prefix_from(const fs::path& theirs) const { return (theirs / path / "").lexically_normal().parent_path(); }
+  };
+  std::optional<Origin> origin;
+
+  /// `zlib@1.3 at /usr`
+  std::string str() const {
+    return spec.str() + (prefix.empty() ? " by the modules " + join(modules, ", ") : " at " + prefix.string());
+  }
+};
+
+/// A requirement or preference that has a condition or alternatives.
+struct PolicyRule {
+  enum class Kind { any_of, one_of, none_of, preferably };
+
+  Kind kind = Kind::any_of;
+  std::vector<Spec> choices;  ///< Best first.
+  Spec when;
+  std::string message;
+  Place place;
+  bool binds_all = false;  ///< Under "all": it holds also for a package that has requirements of its own.
 };
 
 /// What the site says of one package.
@@ -30,6 +59,27 @@ struct PackagePolicy {
   std::vector<Spec> prefer;
   Strings providers;  ///< For a virtual package, best first.
   LocalChanges changes;
+  std::vector<PolicyRule> rules;
+  std::vector<Error> refusals;  ///< Entries that cairn cannot honour. They stop the plans that have the package.
+  std::vector<Error> unread_externals;  ///< Likewise, unless another external serves.
+};
+
+/// A name for compilers and what goes with them.
+struct Toolchain {
+  CompilerSpec compiler;
+  std::optional<CompilerSpec> fortran;
+  StringMap flags;
+  std::string target;
+};
+
+/// Questions that take a program's run to answer, so planning asks them only of what a plan uses. Where one is empty,
+/// the declarations stand as they are.
+struct SiteProbes {
+  /// Both add what the declared modules set. They throw if the modules cannot be loaded.
+  std::function<External(External, const ExternalRules&)> complete_external;
+  std::function<Compiler(Compiler)> complete_compiler;
+  /// Those that an external's compiler knows; empty if there is none to ask.
+  std::function<Strings(const fs::path& prefix, const ExternalRules&)> gpu_processors;
 };
 
 /// A feature that the site does not offer where `when` holds.
@@ -79,6 +129,8 @@ struct Site {
   std::map<std::string, PackagePolicy> packages;  ///< "all" speaks of every package.
   std::map<std::string, Place> named_packages;    ///< Each that cairn's own files name, and where.
   std::vector<Unavailable> unavailable;
+  std::map<std::string, Toolchain> toolchains;
+  SiteProbes probes;
   Strings allowed_libraries;  ///< Globs over the host's sonames that packages may use, beyond libc and the compiler's.
 
   bool sandbox = true;

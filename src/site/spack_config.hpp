@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
 #include <string_view>
 
 #include "site/site.hpp"
@@ -11,10 +9,11 @@ namespace cairn {
 /// Judged by its name.
 bool is_spack_file(const fs::path& file);
 
-/// By package, what cairn does not support in its entry. A site's file speaks of many packages that cairn never meets.
-using SpackRefusals = std::map<std::string, Error>;
+/// The files of a configuration scope, such as ~/.spack, that bear on a plan. A later one takes precedence.
+Paths spack_files_in(const fs::path& scope);
 
-/// Adds what Spack's packages.yaml or compilers.yaml declares. Settings that have no counterpart go to `site.ignored`.
-SpackRefusals apply_spack_config(std::string_view text, const fs::path& file, Site& site);
+/// Adds what one of Spack's configuration files or environments declares, after the files that it includes. Settings
+/// that have no counterpart go to `site.ignored`.
+void apply_spack_config(std::string_view text, const fs::path& file, Site& site);
 
 }  // namespace cairn

@@ -14,11 +14,16 @@ struct SpackLevel {
   bool takes(const std::string& key) const { return contains(fmt::format(" {} ", keys), " " + key + " "); }
 };
 
-constexpr SpackLevel spack_file{"at the top of the file", "packages compilers"};
+constexpr SpackLevel spack_file{"at the top of the file", "packages compilers toolchains include"};
+/// Sections that say how Spack itself works.
+constexpr SpackLevel spack_own_sections{
+    "",
+    "specs definitions view concretizer concretization config modules mirrors repos upstreams develop ci gitlab-ci "
+    "cdash container bootstrap env_vars include_concrete"};
 constexpr SpackLevel spack_package{
     "under a package's name",
     "externals buildable require prefer conflict version variants compiler target providers permissions "
-    "package_attributes"};
+    "package_attributes paths modules"};
 constexpr SpackLevel spack_external{"in an entry of 'externals:'",
                                     "spec prefix modules extra_attributes id dependencies"};
 constexpr SpackLevel spack_compiler_entry{"in an entry of 'compilers:'", "compiler"};
@@ -46,7 +51,7 @@ bool looks_like_package(const YamlValue& entry) {
 
 void check_spack_level(const YamlValue& mapping, const SpackLevel& level) {
   for (const YamlValue& entry : mapping.entries()) {
-    if (level.takes(entry.key)) continue;
+    if (level.takes(entry.key) || (&level == &spack_file && spack_own_sections.takes(entry.key))) continue;
     refuse_if_misplaced(entry, level.where,
                         {spack_file, spack_external, spack_package, spack_compiler, spack_paths, spack_flags});
     const std::string nearest = suggestion(entry.key, split(level.keys, " "));
@@ -67,14 +72,9 @@ void check_spack_package(const YamlValue& package) {
     refuse_if_misplaced(package, "among the packages' names", {spack_file, spack_external, spack_package});
   }
   check_spack_level(package, spack_package);
-  const YamlValue* externals = package.find("externals");
-  if (!externals) return;
-  for (const YamlValue& external : externals->items()) {
-    check_spack_level(external, spack_external);
-    const YamlValue* attributes = external.find("extra_attributes");
-    if (attributes && attributes->find("prefix") && !external.find("prefix")) {
-      refuse_if_misplaced(attributes->at("prefix"), "under 'extra_attributes:'", {spack_external});
-    }
+  // Up to Spack 0.15, this key held a mapping from specs to modules.
+  if (const YamlValue* modules = package.find("modules"); modules && modules->shape != YamlValue::Shape::mapping) {
+    refuse_if_misplaced(*modules, spack_package.where, {spack_external});
   }
 }
 
@@ -88,6 +88,14 @@ void check_spack_compiler(const YamlValue& entry) {
 }
 
 }  // namespace
+
+void check_spack_external(const YamlValue& external) {
+  check_spack_level(external, spack_external);
+  const YamlValue* attributes = external.find("extra_attributes");
+  if (attributes && attributes->find("prefix") && !external.find("prefix")) {
+    refuse_if_misplaced(attributes->at("prefix"), "under 'extra_attributes:'", {spack_external});
+  }
+}
 
 void check_spack_keys(const YamlValue& document) {
   check_spack_level(document, spack_file);

@@ -112,12 +112,13 @@ void TomlConfig::read_locations(std::string_view key, Strings& into) const {
 }
 
 Compiler TomlConfig::compiler(const TomlValue& table) const {
-  table.allow_only(
-      {"spec", "cc", "cxx", "fc", "gcc_install_dir", "cflags", "cxxflags", "fflags", "cppflags", "ldflags", "ldlibs"});
+  table.allow_only({"spec", "cc", "cxx", "fc", "gcc_install_dir", "cflags", "cxxflags", "fflags", "cppflags", "ldflags",
+                    "ldlibs", "modules"});
   Compiler declared = declared_compiler(configured_spec(table.at("spec")));
   declared.cc = path(table.at("cc"));
   read_path(table, "cxx", declared.cxx);
   read_path(table, "fc", declared.fc);
+  table.read("modules", declared.modules);
   read_path(table, "gcc_install_dir", declared.gcc_install_dir);
   for (const TomlValue& entry : table.entries()) {
     if (is_flag_name(entry.key())) declared.flags[entry.key()] = entry.string();
@@ -133,8 +134,11 @@ void TomlConfig::read_package(const TomlValue& table, Site& site) const {
 
   std::vector<External> externals;
   for (const TomlValue& external : table.list_at("externals")) {
-    external.allow_only({"spec", "prefix"});
-    externals.push_back(declared_external(name, configured_spec(external.at("spec")), path(external.at("prefix"))));
+    external.allow_only({"spec", "prefix", "modules"});
+    const bool has_modules_alone = !external.find("prefix") && !external.list_at("modules").empty();
+    externals.push_back(declared_external(name, configured_spec(external.at("spec")),
+                                          has_modules_alone ? "" : path(external.at("prefix"))));
+    external.read("modules", externals.back().modules);
   }
   prepend(policy.externals, externals);
   if (const TomlValue* buildable = table.find("buildable")) {

@@ -37,13 +37,13 @@ class YamlConversion {
       }
     } else if (node.IsMap()) {
       value.shape = YamlValue::Shape::mapping;
-      value.children = convert_entries(node, depth + 1);
+      value.children = convert_entries(node, value.key == "packages", depth + 1);
     }
     return value;
   }
 
  private:
-  std::vector<YamlValue> convert_entries(const YAML::Node& mapping, int depth) {
+  std::vector<YamlValue> convert_entries(const YAML::Node& mapping, bool may_repeat, int depth) {
     std::vector<YamlValue> entries;
     std::vector<YamlValue> merged;
     std::set<std::string> keys;
@@ -54,7 +54,7 @@ class YamlConversion {
       YamlValue entry = convert(pair.second, {key, overrides, place_of(pair.first.Mark())}, depth);
       if (key == "<<") {
         for (const YamlValue& source : entry.items()) append(merged, source.entries());
-      } else if (keys.insert(key).second) {
+      } else if (entry.repeats = !keys.insert(key).second; may_repeat || !entry.repeats) {
         entries.push_back(std::move(entry));
       } else {
         throw malformed("'{}' appears twice in one mapping", key)
@@ -144,6 +144,17 @@ const YamlValue* YamlValue::find(std::string_view name) const {
 const YamlValue& YamlValue::at(std::string_view name) const {
   if (const YamlValue* value = find(name)) return *value;
   throw malformed("this entry of '{}' has no '{}'", key, name).at(place);
+}
+
+std::vector<YamlValue> YamlValue::items_at(std::string_view name) const {
+  const YamlValue* list = find(name);
+  return list ? list->items() : std::vector<YamlValue>{};
+}
+
+const std::vector<YamlValue>& YamlValue::entries_at(std::string_view name) const {
+  static const std::vector<YamlValue> none;
+  const YamlValue* mapping = find(name);
+  return mapping ? mapping->entries() : none;
 }
 
 }  // namespace cairn

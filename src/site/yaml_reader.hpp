@@ -19,8 +19,10 @@ struct YamlValue {
   Shape shape = Shape::null;
   std::string scalar;
   std::vector<YamlValue> children;
+  bool repeats = false;  ///< An earlier package has the same name, which older releases of Spack let pass.
 
-  /// Refuses a key that appears twice in a mapping, where YAML readers keep one and drop the other.
+  /// Refuses a key that appears twice in a mapping, where YAML readers keep one and drop the other. See `repeats`
+  /// for the exception.
   static YamlValue parse(std::string_view saved, const std::string& origin);
 
   const std::string& string() const;
@@ -33,6 +35,9 @@ struct YamlValue {
   /// Null if the key is missing or has no value.
   const YamlValue* find(std::string_view name) const;
   const YamlValue& at(std::string_view name) const;
+  /// The items or entries under a key; none if it is missing.
+  std::vector<YamlValue> items_at(std::string_view name) const;
+  const std::vector<YamlValue>& entries_at(std::string_view name) const;
 };
 
 }  // namespace cairn

@@ -77,6 +77,7 @@ std::variant<Plan, Contradiction> answer(const Question& question) {
     if (!search.has_solution()) return minimal_contradiction(problem.formula);
     const WantedTargets wanted = apply_preferences(problem, search);
     Plan plan = assemble_plan(problem, search);
+    if (encode_probed_gpu_support(problem, search, plan)) continue;
 
     const Literals stale = hash_until_stale(problem, search, plan);
     if (stale.empty()) {

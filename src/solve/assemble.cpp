@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -28,7 +29,7 @@ void add_edge_to(std::vector<Edge>& edges, const Edge& edge) {
 class Assembler {
  public:
   Assembler(const Problem& problem, const Search& search)
-      : problem_(problem), question_(problem.question), search_(search) {}
+      : problem_(problem), question_(problem.question), probes_(question_.site.probes), search_(search) {}
 
   Plan run() {
     plan_.gpu_targets = problem_.default_gpu_targets;
@@ -59,7 +60,7 @@ class Assembler {
     }
     node.instructions = resolve(*package.recipe, node.version, node.variants,
                                 [&](const Spec& when) { return search_.holds(package.conditions.at(when.str())); });
-    node.action == Action::external ? adopt_external(node) : prepare_build(package, node);
+    node.action == Action::external ? adopt_external(package, node) : prepare_build(package, node);
     plan_.nodes.push_back(std::move(node));
   }
 
@@ -77,22 +78,43 @@ class Assembler {
       }
       if (choice.rule->kind == VariantRule::Kind::multi) node.list_variants.insert(choice.rule->name);
     }
-    if (const auto* external = taken_among(package.externals, search_)) {
-      node.action = Action::external;
-      node.external_prefix = external->value->prefix;
-    }
+    if (taken_among(package.externals, search_)) node.action = Action::external;
     return node;
   }
 
-  void adopt_external(Node& node) {
+  /// Planning trusts the declarations, so that it works away from the machine too. Installing checks them.
+  void note_unloaded(const std::string& subject, const Strings& modules, const Error& error) {
+    const std::string note =
+        fmt::format("{} goes without its modules {}: {}", subject, join(modules, ", "), error.what());
+    if (std::ranges::count(plan_.notes, note) == 0) plan_.notes.push_back(note);
+  }
+
+  void adopt_external(const Candidate& package, Node& node) {
+    External external = *taken_among(package.externals, search_)->value;
+    try {
+      if (probes_.complete_external) external = probes_.complete_external(external, node.instructions.external);
+    } catch (const Error& error) {
+      if (!external.origin) note_unloaded(node.label(), external.modules, error);
+    }
+    node.external_prefix = external.prefix;
+    node.instructions.environment = external.environment;
     if (const Strings changes = std::exchange(node.instructions.local, {}); !changes.empty()) {
       plan_.notes.push_back(
           fmt::format("{} is an external, so it goes without the local {}", node.label(), join(changes, ", ")));
     }
   }
 
+  void complete_compiler(Compiler& compiler) try {
+    if (probes_.complete_compiler && (!compiler.modules.empty() || compiler.cc.is_relative()))
+      compiler = probes_.complete_compiler(compiler);
+  } catch (const Error& error) {
+    note_unloaded(compiler.str(), compiler.modules, error);
+  }
+
   void prepare_build(const Candidate& package, Node& node) {
+    complete_compiler(node.compiler);
     if (node.instructions.build.compiles()) {
+      node.instructions.environment = node.compiler.environment;
       node.target_flags =
           cpu_target_named(node.target).flags_for(node.compiler.name, node.compiler.version).value_or("");
     }
@@ -114,6 +136,9 @@ class Assembler {
       for (const auto& [name, value] : term->asks.flags) {
         if (flags[name] != value) flags[name] = trim(flags[name] + " " + value);
       }
+    }
+    for (const auto& wish : package.site_flags) {
+      if (search_.holds(wish.taken)) flags.insert(wish.value->root.flags.begin(), wish.value->root.flags.end());
     }
     for (const std::string& name : {package.name, std::string("all")}) {
       for (const Spec* wish : preferences_for(question_.site, name))
@@ -165,6 +190,7 @@ class Assembler {
 
   const Problem& problem_;
   const Question& question_;
+  const SiteProbes& probes_;
   const Search& search_;
   std::set<const Candidate*> added_;
   Plan plan_;

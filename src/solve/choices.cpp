@@ -20,7 +20,7 @@ std::vector<const Compiler*> compilers_in_play(const Problem& problem, const Sit
   std::vector<const Compiler*> compilers = defaults.compilers;
   if (compilers.empty()) {
     throw failure("no compiler was found on PATH, and none is declared")
-        .with_hint("load a compiler's module, or declare gcc, clang or aocc in a file given to --config");
+        .with_hint("load a compiler's module, or declare one in a file given to --config");
   }
   if (const PackageSpec* asked = problem.candidates.front()->requested(&PackageSpec::compiler)) {
     std::stable_partition(compilers.begin(), compilers.end(),
@@ -47,9 +47,15 @@ std::vector<const CpuTarget*> targets_in_play(const Problem& problem, const Site
   for (const Term& term : question.terms.list) add_named(term.asks.target, term.place);
   add(*defaults.target);
   for (const auto& [name, package] : question.terms.pinned) add(cpu_target_named(package.target));
-  for (const Spec* wish : preferences_for(question.site, "all")) add_named(wish->root.target, wish->place);
+  const auto add_wished = [&](const std::string& name) {
+    for (const Spec* wish : preferences_for(question.site, name)) add_named(wish->root.target, wish->place);
+    for (const PolicyRule& rule : policy_of(question.site, name).rules) {
+      for (const Spec& choice : rule.choices) add_named(choice.root.target, choice.place);
+    }
+  };
+  add_wished("all");
   for (const Candidate* package : problem.candidates) {
-    for (const Spec* wish : preferences_for(question.site, package->name)) add_named(wish->root.target, wish->place);
+    add_wished(package->name);
     for (const External& external : policy_of(question.site, package->name).externals) {
       add_named(external.spec.root.target, external.spec.place);
     }

@@ -86,12 +86,13 @@ Literal Conditions::provider_matches(const Candidate& package, const PackageSpec
 
 Literal Conditions::has_value(const Candidate& package, const std::string& variant, const std::string& value) {
   const VariantChoice* choice = package.find_variant(variant);
-  if (!choice) return never;
-  if (value == "none" && choice->rule->kind == VariantRule::Kind::multi) {
+  if (choice && value == "none" && choice->rule->kind == VariantRule::Kind::multi) {
     const Literal any = one_that_passes(formula_, choice->values, [](const std::string& v) { return v != "none"; });
     return formula_.all_of({choice->exists, -any});
   }
-  return one_that_passes(formula_, choice->values, [&](const std::string& known) { return known == value; });
+  const auto is_it = [&](const std::string& known) { return known == value; };
+  const Literal own = choice ? one_that_passes(formula_, choice->values, is_it) : never;
+  return own != never ? own : formula_.any_of(package.externals_with(variant, value));
 }
 
 Literal Conditions::leads(const Candidate& top, const Candidate& bottom) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 
 #include "solve/gpu_rendering.hpp"
 #include "solve/steps.hpp"
@@ -83,6 +84,32 @@ void encode_library_support(Problem& problem, const std::vector<GpuClause>& clau
 }
 
 }  // namespace
+
+bool encode_probed_gpu_support(Problem& problem, const Search& search, const Plan& plan) {
+  const auto& probe = problem.question.site.probes.gpu_processors;
+  bool rules_out = false;
+  for (const Node& node : plan.nodes) {
+    const Candidate& package = *problem.find(node.name);
+    const auto* external = taken_among(package.externals, search);
+    if (!probe || !external || node.external_prefix.empty() || package.gpu_targets.empty()) continue;
+    const Strings known = probe(node.external_prefix, node.instructions.external);
+    for (const auto& target : package.gpu_targets) {
+      const std::string& processor = target.value.processor();
+      if (known.empty() || std::ranges::count(known, processor) > 0 || !search.holds(target.taken)) continue;
+      const Literal rule = problem.state({
+          .origin = Rule::Origin::machine,
+          .place = external->value->spec.place,
+          .text = fmt::format("the compiler in {} does not know {}", node.external_prefix.string(), processor),
+          .asks = {.name = node.name, .amdgpu_target = processor},
+          .headline = fmt::format("the external {} cannot build for {}", node.label(), processor),
+          .advice = "declare a newer one, or choose another amdgpu_target",
+      });
+      problem.formula.imply({rule, target.taken}, -external->taken);
+      rules_out = true;
+    }
+  }
+  return rules_out;
+}
 
 void encode_gpu_support(Problem& problem) {
   for (const Candidate* package : problem.candidates) {

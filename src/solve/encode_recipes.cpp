@@ -65,11 +65,48 @@ Literal needs_tool(Problem& problem, const Candidate& package, const Link& link)
   return on_host ? reused : -reused;
 }
 
+/// The externals of a dependency that can go with one external copy of the package.
+Literals companions_of(const External& own, const Candidate& package, const Link& link) {
+  const auto has_own_version = [&](const auto& other) {
+    return other.value->spec.root.versions.single() == own.spec.root.versions.single();
+  };
+  const std::string& release = link.to->recipe->released_with;
+  const bool shares_version =
+      (!release.empty() && (release == package.name || release == package.recipe->released_with)) ||
+      std::ranges::any_of(link.to->externals, has_own_version);
+  Literals companions;
+  for (const auto& other : link.to->externals) {
+    if (shares_version && !has_own_version(other)) continue;
+    // What lies inside its prefix is there anyway. A bundle stands for its members, so it keeps them.
+    const fs::path& prefix = other.value->prefix;
+    const bool is_inside = own.prefix.empty() || prefix.empty()
+                               ? !own.modules.empty() && own.modules == other.value->modules && !other.value->origin
+                               : is_within(prefix, own.prefix);
+    if (is_inside && package.recipe->common.build.system != BuildSystem::bundle) return {};
+    companions.push_back(other.taken);
+  }
+  return companions;
+}
+
+/// Gives the literal that holds where the package is an external that has such a companion.
+Literal encode_companions(Formula& formula, const Candidate& package, const Link& link, Literal rule) {
+  Literals accompanied;
+  for (const auto& own : package.externals) {
+    const Literals companions = link.to->recipe ? companions_of(*own.value, package, link) : Literals();
+    if (companions.empty()) continue;
+    accompanied.push_back(own.taken);
+    formula.imply({rule, link.active, own.taken}, formula.any_of(companions));
+  }
+  return formula.any_of(std::move(accompanied));
+}
+
 void encode_link(Problem& problem, Conditions& conditions, const Candidate& package, Link& link) {
   Formula& formula = problem.formula;
-  const Literal wanted = formula.all_of({package.built, conditions.matches(package, *link.when),
-                                         link.tool ? needs_tool(problem, package, link) : always});
   const Literal rule = problem.state(rule_for_link(package, link));
+  const Literal origin =
+      link.rule && link.rule->of_external ? encode_companions(formula, package, link, rule) : package.built;
+  const Literal wanted = formula.all_of(
+      {origin, conditions.matches(package, *link.when), link.tool ? needs_tool(problem, package, link) : always});
   if (link.rule && link.rule->optional && !problem.question.request.untested && link.to->untested != never) {
     link.left_out = formula.all_of({wanted, -link.active});
     link.tested = formula.all_of({link.active, -link.to->untested});

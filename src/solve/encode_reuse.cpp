@@ -11,11 +11,16 @@ Literal literal_where(const Alternatives<Value>& alternatives, Test passes) {
   return found == alternatives.end() ? never : found->taken;
 }
 
-Literals own_choices_of(const Candidate& package, const InstalledPackage& installed) {
+Literals own_choices_of(Formula& formula, const Candidate& package, const InstalledPackage& installed) {
+  // Toolchains share the name and version of their C compiler, and only the hash tells them apart.
+  Literals compilers;
+  for (const auto& compiler : package.compilers) {
+    if (compiler.value->str() == installed.compiler) compilers.push_back(compiler.taken);
+  }
   Literals choices = {
       package.built,
       literal_where(package.versions, [&](const Version& version) { return version == installed.version; }),
-      literal_where(package.compilers, [&](const Compiler* compiler) { return compiler->str() == installed.compiler; }),
+      formula.any_of(std::move(compilers)),
       literal_where(package.targets, [&](const CpuTarget* target) { return target->name == installed.target; }),
   };
   for (const VariantChoice& choice : package.variants) {
@@ -47,7 +52,8 @@ void encode_same_dependency(Formula& formula, const Alternative<InstalledPackage
 }
 
 void encode_installed(Formula& formula, const Candidate& package, const Alternative<InstalledPackage>& installed) {
-  for (const Literal choice : own_choices_of(package, installed.value)) formula.imply({installed.taken}, choice);
+  for (const Literal choice : own_choices_of(formula, package, installed.value))
+    formula.imply({installed.taken}, choice);
   for (const Link& link : package.links) {
     encode_same_dependency(formula, installed, link);
     if (!link.to->is_virtual()) {

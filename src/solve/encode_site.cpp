@@ -7,13 +7,6 @@
 namespace cairn {
 namespace {
 
-/// What is left of `spec` without the parts that the package has no choice about.
-PackageSpec applicable_part(const Candidate& package, PackageSpec spec) {
-  std::erase_if(spec.variants, [&](const auto& v) { return plain_mismatch(package, {.variants = {v}}).has_value(); });
-  spec.amdgpu_target.clear();
-  return spec;
-}
-
 /// The policy that has the last word on whether the package may be built: its own, a virtual one's, or that of all.
 const PackagePolicy& building_policy(const Site& site, const Candidate& package) {
   Strings names = {package.name};
@@ -36,7 +29,9 @@ bool encode_buildable(Problem& problem, const Candidate& package) {
   }
   rule.headline = fmt::format("{} cannot be built, and {}", package.name,
                               package.externals.empty() ? "no external is declared" : "no declared external fits");
-  if (package.externals.empty()) {
+  if (const auto& unread = policy_of(problem.question.site, package.name).unread_externals; !unread.empty()) {
+    rule.offer = fmt::format("correct the external at {}: {}", unread.front().place().str(), unread.front().what());
+  } else if (package.externals.empty()) {
     rule.offer = fmt::format(
         "declare it in a file given to --config, or let 'cairn externals' look for it:\n"
         "  [packages.{0}]\n"
@@ -59,13 +54,17 @@ void encode_external(Problem& problem, Conditions& conditions, const Candidate& 
   facts.versions = VersionSet::exactly(facts.versions.single().value_or(Version()));
   const Variants declared = std::exchange(facts.variants, {});
 
-  const Literal rule =
-      problem.state({.origin = Rule::Origin::machine,
-                     .place = spec.place,
-                     .text = fmt::format("declares {} at {}", spec.str(), external.value->prefix.string())});
+  const Literal rule = problem.state(
+      {.origin = Rule::Origin::machine, .place = spec.place, .text = "declares " + external.value->str()});
   problem.formula.imply({rule, external.taken}, conditions.matches(package, facts, Conditions::Families::exact));
   for (const VariantChoice& choice : package.variants) {
-    const auto stated = declared.find(choice.rule->name);
+    auto stated = declared.find(choice.rule->name);
+    // A variant with one value has to have one of the recipe's.
+    const auto is_stated = [&](const auto& value) { return stated->second.contains(value.value); };
+    if (stated != declared.end() && choice.rule->kind != VariantRule::Kind::multi &&
+        std::ranges::none_of(choice.values, is_stated)) {
+      stated = declared.end();
+    }
     for (const auto& value : choice.values) {
       const bool is_default = choice.rule->defaults.contains(value.value);
       if (stated != declared.end()) {
@@ -74,42 +73,6 @@ void encode_external(Problem& problem, Conditions& conditions, const Candidate& 
       } else if (may_build && !is_default && value.value != "false") {
         problem.formula.imply({rule, external.taken}, -value.taken);
       }
-    }
-  }
-}
-
-void encode_requirement(Problem& problem, Conditions& conditions, const Candidate& package, const Spec& written,
-                        bool for_all) {
-  Spec spec = written;
-  spec.root.amdgpu_target.clear();
-  if (for_all) spec.root = applicable_part(package, spec.root);
-  spec.root.name = package.name;
-  Rule rule{.origin = Rule::Origin::site, .place = written.place, .text = "requires " + spec.str(), .asks = spec.root};
-  if (const auto error = plain_mismatch(package, spec.root)) rule.headline = error->what();
-
-  const std::string& named = written.root.name;
-  const auto link = std::ranges::find_if(package.links, [&](const Link& it) { return it.to->name == named; });
-  const Candidate* provider = package.is_virtual() && link != package.links.end() ? link->to : nullptr;
-  const bool names_another = !named.empty() && !provider && !for_all;
-  if (!named.empty() && !for_all) rule.text = "requires " + written.str();
-  if (names_another) {
-    rule.headline = package.is_virtual()
-                        ? fmt::format("{} must be {}, and no recipe of that name provides it", package.name, named)
-                        : fmt::format("the site requires {} to be {}, which is another package", package.name, named);
-  }
-
-  const Literal in_force = problem.state(std::move(rule));
-  if (provider || names_another) problem.formula.imply({in_force, package.present}, provider ? link->active : never);
-  problem.formula.imply({in_force, for_all ? package.built : package.present},
-                        conditions.matches(provider ? *provider : package, spec, Conditions::Families::exact));
-}
-
-void encode_preferences(Conditions& conditions, Candidate& package, const PackagePolicy& policy, bool for_all) {
-  for (const Spec& spec : policy.prefer) {
-    for (const PackageSpec& aspect : aspects_of(applicable_part(package, spec.root))) {
-      // Dependencies inherit these two from the roots, so that a request can overrule the site for the whole plan.
-      if (for_all && (aspect.compiler || !aspect.target.empty())) continue;
-      package.site_preferences.push_back(conditions.matches(package, aspect, Conditions::Families::exact));
     }
   }
 }
@@ -183,17 +146,9 @@ void encode_architecture(Problem& problem, const Candidate& example) {
 
 void encode_site(Problem& problem, Conditions& conditions) {
   const Site& site = problem.question.site;
-  const PackagePolicy& everywhere = policy_of(site, "all");
   for (Candidate* package : problem.candidates) {
-    const PackagePolicy& own = policy_of(site, package->name);
-    for (const Spec& spec : own.require) encode_requirement(problem, conditions, *package, spec, false);
+    encode_policy(problem, conditions, *package);
     if (!package->recipe) continue;
-    // As in Spack, a package's own requirements replace those for all.
-    if (own.require.empty()) {
-      for (const Spec& spec : everywhere.require) encode_requirement(problem, conditions, *package, spec, true);
-    }
-    encode_preferences(conditions, *package, own, false);
-    encode_preferences(conditions, *package, everywhere, true);
     const bool may_build = encode_buildable(problem, *package);
     for (const auto& external : package->externals) encode_external(problem, conditions, *package, external, may_build);
   }

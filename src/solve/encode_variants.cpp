@@ -35,6 +35,9 @@ Literal is_spoken_for(Problem& problem, const Candidate& package, const std::str
     if (std::ranges::any_of(policy.require, names_it, &Spec::root) ||
         std::ranges::any_of(policy.prefer, names_it, &Spec::root))
       return always;
+    for (const PolicyRule& rule : policy.rules) {
+      if (std::ranges::any_of(rule.choices, names_it, &Spec::root)) return always;
+    }
   }
 
   Literals says = {-package.built};

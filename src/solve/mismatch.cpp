@@ -18,10 +18,13 @@ std::optional<Error> version_mismatch(const Candidate& package, const VersionSet
     known.push_back(version.value.str());
   }
   return failure("no version of {} matches @{}", package.name, versions.str())
-      .with_hint(fmt::format("{} has {}", package.name, join(known, ", ")));
+      .with_hint(fmt::format("{0} has {1}; 'versions' or 'externals' under [packages.{0}] add another", package.name,
+                             join(known, ", ")));
 }
 
-std::optional<Error> variant_mismatch(const Candidate& package, const std::string& name, const Values& values) {
+std::optional<Error> variant_mismatch(const Candidate& package, const std::string& name, Values values) {
+  std::erase_if(values, [&](const std::string& value) { return !package.externals_with(name, value).empty(); });
+  if (values.empty()) return std::nullopt;
   const VariantRule* rule = package.recipe->find_variant(name);
   if (!rule) {
     Strings known = {};
@@ -52,13 +55,19 @@ std::optional<Error> compiler_mismatch(const Candidate& package, const CompilerS
   Strings known;
   for (const auto& compiler : package.compilers) {
     if (is_described_by(*compiler.value, spec)) return std::nullopt;
-    known.push_back(compiler.value->str());
+    known.push_back(compiler.value->toolchain.empty() ? compiler.value->str() : compiler.value->toolchain);
   }
   return failure("no compiler matches {}", PackageSpec{.compiler = spec}.str())
       .with_hint(fmt::format("this site has {}; declare others in a file given to --config", join(known, ", ")));
 }
 
 }  // namespace
+
+PackageSpec applicable_part(const Candidate& package, PackageSpec spec) {
+  std::erase_if(spec.variants, [&](const auto& v) { return plain_mismatch(package, {.variants = {v}}).has_value(); });
+  spec.amdgpu_target.clear();
+  return spec;
+}
 
 std::optional<Error> plain_mismatch(const Candidate& package, const PackageSpec& spec) {
   if (package.is_virtual()) {

@@ -3,8 +3,24 @@
 #include <algorithm>
 
 #include "recipe/reach.hpp"
+#include "site/policy.hpp"
 
 namespace cairn {
+namespace {
+
+Strings policies_used_by(const Plan& plan) {
+  Strings names;
+  for (const Node& node : plan.nodes) {
+    names.push_back(node.name);
+    for (const Edge& edge : node.edges) {
+      if (!edge.virtual_name.empty()) names.push_back(edge.virtual_name);
+    }
+  }
+  names.emplace_back("all");
+  return names;
+}
+
+}  // namespace
 
 std::vector<UnknownName> unknown_names_in(const Site& site, const Catalog& catalog) {
   std::vector<UnknownName> names;
@@ -19,15 +35,18 @@ std::vector<UnknownName> unknown_names_in(const Site& site, const Catalog& catal
   return names;
 }
 
-void refuse_misspelt_names(const Plan& plan, const Site& site, const Catalog& catalog) {
-  Strings planned;
-  for (const Node& node : plan.nodes) {
-    planned.push_back(node.name);
-    for (const Edge& edge : node.edges) {
-      if (!edge.virtual_name.empty()) planned.push_back(edge.virtual_name);
-    }
+void refuse_unhonoured_entries(const Plan& plan, const Site& site) {
+  for (const std::string& name : policies_used_by(plan)) {
+    const PackagePolicy& policy = policy_of(site, name);
+    if (!policy.refusals.empty()) throw Error(policy.refusals.front());
+    const Node* node = plan.find(name);
+    if (!policy.unread_externals.empty() && !(node && node->action == Action::external))
+      throw Error(policy.unread_externals.front());
   }
-  planned.emplace_back("all");
+}
+
+void refuse_misspelt_names(const Plan& plan, const Site& site, const Catalog& catalog) {
+  const Strings planned = policies_used_by(plan);
   const auto is_suspect = [&](const std::string& name) {
     return std::ranges::count(planned, name) == 0 && !suggestion(name, planned).empty();
   };

@@ -18,4 +18,7 @@ std::vector<UnknownName> unknown_names_in(const Site& site, const Catalog& catal
 /// Refuses a plan that holds what an unknown name is a misspelling of, since the site's rule for it would be off.
 void refuse_misspelt_names(const Plan& plan, const Site& site, const Catalog& catalog);
 
+/// Throws the first entry of the site's files that the plan needs and that cairn cannot honour.
+void refuse_unhonoured_entries(const Plan& plan, const Site& site);
+
 }  // namespace cairn

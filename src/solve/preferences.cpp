@@ -85,7 +85,7 @@ class Chooser {
   }
 
   void choose_all(const Candidate& package, Inherited& inherited) {
-    const bool is_external = take_first(package.externals);
+    const bool is_external = choose_external(package, *inherited.compiler);
     for (const Literal wish : package.site_preferences) search_.prefer(wish);
     if (!is_external) choose_installed(package, inherited);
 
@@ -110,6 +110,16 @@ class Chooser {
       if (link.left_out != never) search_.prefer_first({link.tested, -link.active});
     }
     for (const VariantChoice& choice : package.variants) settle_variant(choice);
+  }
+
+  /// The newest. A site may have a copy for each compiler, as of its MPI, and then the dependent's compiler decides.
+  bool choose_external(const Candidate& package, const Compiler& compiler) {
+    Alternatives<const External*> externals = package.externals;
+    std::stable_partition(externals.begin(), externals.end(), [&](const Alternative<const External*>& external) {
+      const std::optional<CompilerSpec>& made_by = external.value->spec.root.compiler;
+      return !made_by || made_by->name == compiler.name;
+    });
+    return std::ranges::any_of(externals, [&](const auto& external) { return search_.prefer(external.taken); });
   }
 
   /// The newest, but one that is tested with other variants comes before one that is not tested at all.
@@ -174,11 +184,6 @@ class Chooser {
       return std::tuple(!needed_anyway.contains(provider), std::ranges::find(listed, provider->name),
                         provider->externals.empty(), provider->installed.empty(), is_untested);
     });
-  }
-
-  template <typename Value>
-  bool take_first(const Alternatives<Value>& alternatives) {
-    return std::ranges::any_of(alternatives, [&](const Alternative<Value>& a) { return search_.prefer(a.taken); });
   }
 
   /// Takes the possible one with the least `cost`. One of them must be possible.

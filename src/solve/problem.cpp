@@ -12,6 +12,15 @@ const VariantChoice* Candidate::find_variant(const std::string& variant) const {
   return found == variants.end() ? nullptr : &*found;
 }
 
+Literals Candidate::externals_with(const std::string& variant, const std::string& value) const {
+  Literals found;
+  for (const auto& external : externals) {
+    const Variants& declared = external.value->spec.root.variants;
+    if (declared.contains(variant) && declared.at(variant).contains(value)) found.push_back(external.taken);
+  }
+  return found;
+}
+
 Problem::Problem(const Question& asked) : question(asked) {
   // The order of discovery is reversed below, and the first root is to have the first say.
   const Strings& roots = question.terms.roots;
@@ -71,6 +80,10 @@ const Recipe* Problem::recipe_named(const std::string& name) {
 
 void Problem::link_dependencies(Candidate& package) {
   for (const DependencyRule& rule : package.recipe->dependencies) {
+    const auto has_externals = [&](const std::string& name) {
+      return !policy_of(question.site, name).externals.empty();
+    };
+    if (rule.of_external && !(has_externals(package.name) && has_externals(rule.spec.root.name))) continue;
     package.links.push_back(
         {.to = &discover(rule.spec.root.name), .kind = rule.kind, .rule = &rule, .when = &rule.when});
   }

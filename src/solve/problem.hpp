@@ -75,6 +75,7 @@ struct Candidate {
 
   std::vector<const Term*> terms;
   Literals site_preferences;                  ///< Best first.
+  Alternatives<const Spec*> site_flags;       ///< Specs with flags that the site wants under a condition.
   std::map<std::string, Literal> conditions;  ///< The `when` of each of its cases, by its text.
   Alternatives<GpuTarget> gpu_targets;        ///< Those that reach it. Each literal stands for the wish for one.
   bool wants_upstream_targets = false;
@@ -82,6 +83,8 @@ struct Candidate {
 
   bool is_virtual() const { return !recipe && !links.empty(); }
   const VariantChoice* find_variant(const std::string& variant) const;
+  /// Those of its externals that are declared with this value, for a variant or value that the recipe lacks.
+  Literals externals_with(const std::string& variant, const std::string& value) const;
   /// The last term on it that fills in `field`, or null.
   template <typename Field>
   const PackageSpec* requested(Field PackageSpec::*field) const {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "plan/description.hpp"
 #include "solve/steps.hpp"
 
 namespace cairn {
@@ -62,6 +63,17 @@ void remark_on_trust(Plan& plan, const Node& node, const Candidate& package, con
                                    node.label(), assumed.str()));
 }
 
+/// A site's libfabric, say, may be the only one that drives its network.
+void remark_on_unused_externals(Plan& plan, const Node& node, const Candidate& package) {
+  Strings unused;
+  for (const auto& external : package.externals) {
+    if (!external.value->origin) unused.push_back(external.value->spec.str());
+  }
+  if (unused.empty()) return;
+  plan.notes.push_back(fmt::format("{} is built, since the external {} does not fit the plan as declared",
+                                   spec_text_of(node), join(unused, " or ")));
+}
+
 /// Relocations on x86-64 and Arm reach 2 GiB, and a library holds the code of all its targets.
 void remark_on_link_limit(Plan& plan, const Node& node) {
   constexpr double near_limit_mb = 0.75 * 2048;
@@ -106,6 +118,7 @@ void add_remarks(Plan& plan, const Problem& problem, const Search& search, const
     } else if (!is_wished && !taken_among(package.installed, search)) {
       remark_on_lost_defaults(plan, node, package, spoken);
     }
+    if (node.action != Action::external) remark_on_unused_externals(plan, node, package);
     remark_on_lapsed_fixes(plan, node, package, search);
     remark_on_members(plan, package, search);
     remark_on_link_limit(plan, node);

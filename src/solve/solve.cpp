@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "site/policy.hpp"
 #include "solve/policy_check.hpp"
 #include "solve/steps.hpp"
 
@@ -56,17 +57,50 @@ Conflict worded(const Question& question, Contradiction rules) {
   return conflict;
 }
 
-}  // namespace
+/// Messages speak of a package by our name, which the user may never have seen.
+Strings renamings_in(const Request& request, const Catalog& catalog) {
+  Strings renamings;
+  for (const Spec& spec : request.specs) {
+    for (const PackageSpec& part : followed_by({spec.root}, spec.dependencies)) {
+      const std::string own = part.name.empty() ? "" : catalog.own_name(part.name);
+      if (own != part.name) renamings.push_back(fmt::format("Spack's '{}' is '{}' here", part.name, own));
+    }
+  }
+  return renamings;
+}
 
-std::variant<Plan, Conflict> solve(const Request& request, const Catalog& catalog, const Site& site) {
+std::variant<Plan, Conflict> best_plan(const Request& request, const Catalog& catalog, const Site& site) {
   const Question question{request, catalog, site, terms_of(request, catalog, site)};
   if (question.terms.roots.empty()) throw malformed("the request names no package");
+  // Without them, a conflict would blame what the missing entries were to supply.
+  for (const std::string& name : followed_by(question.terms.roots, {"all"})) {
+    if (const PackagePolicy& policy = policy_of(site, name); !policy.refusals.empty())
+      throw Error(policy.refusals.front());
+  }
   auto result = answer(question);
   if (Plan* plan = std::get_if<Plan>(&result)) {
+    refuse_unhonoured_entries(*plan, site);
     refuse_misspelt_names(*plan, site, catalog);
     return std::move(*plan);
   }
   return worded(question, std::get<Contradiction>(std::move(result)));
+}
+
+}  // namespace
+
+std::variant<Plan, Conflict> solve(const Request& request, const Catalog& catalog, const Site& site) {
+  const Strings renamings = renamings_in(request, catalog);
+  const auto explained = [&](const std::string& hint) {
+    return join(hint.empty() ? renamings : followed_by({hint}, renamings), "; ");
+  };
+  try {
+    auto result = best_plan(request, catalog, site);
+    if (Plan* plan = std::get_if<Plan>(&result)) append(plan->notes, renamings);
+    if (Conflict* conflict = std::get_if<Conflict>(&result)) conflict->hint = explained(conflict->hint);
+    return result;
+  } catch (const Error& error) {
+    throw error.with_hint(explained(error.hint()));
+  }
 }
 
 }  // namespace cairn

@@ -23,7 +23,9 @@ void spread_gpu_targets(Problem& problem);
 /// What it means to take an installed package as it is.
 void encode_reuse(Problem& problem);
 void encode_request(Problem& problem, Conditions& conditions);
-/// Externals, requirements, features that are not offered, and what the compilers can do.
+/// What the site requires, excludes and prefers for one package.
+void encode_policy(Problem& problem, Conditions& conditions, Candidate& package);
+/// Those for each package, and externals, features that are not offered, and what the compilers can do.
 void encode_site(Problem& problem, Conditions& conditions);
 /// Where each variant exists, where its values are on offer, and what its defaults are.
 void encode_variants(Problem& problem, Conditions& conditions);
@@ -31,6 +33,9 @@ void encode_variants(Problem& problem, Conditions& conditions);
 void encode_recipes(Problem& problem, Conditions& conditions);
 /// Which processors the device compiler knows and each library supports.
 void encode_gpu_support(Problem& problem);
+
+/// Asks the compilers of a plan's externals which processors they know. Tells whether that has ruled the plan out.
+bool encode_probed_gpu_support(Problem& problem, const Search& search, const Plan& plan);
 
 /// The CPU target that each new package of a plan would have had if nothing had stood in the way.
 using WantedTargets = std::map<const Candidate*, const CpuTarget*>;

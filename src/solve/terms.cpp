@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "recipe/spack_terms.hpp"
+#include "site/policy.hpp"
 
 namespace cairn {
 namespace {
@@ -53,6 +54,7 @@ PackageSpec made_definite(PackageSpec spec, Terms& terms, const Request& request
   if (spec.name.empty()) {
     throw malformed("'{}' names no package", spec.str()).with_hint("a spec starts with a name, as in ucx+rocm");
   }
+  spec = with_toolchain(std::move(spec), site);
   spec.amdgpu_target = canonical_gpu_list(spec.amdgpu_target, request, site);
   spec.test_target = canonical_gpu_list(spec.test_target, request, site);
   return spec;

@@ -37,7 +37,9 @@ bool is_gpu_list_name(std::string_view name) { return name == "amdgpu_target" ||
 bool looks_like_gpu(SpecCursor cursor) {
   const std::string word = lower(cursor.take_while(is_name_character));
   return !cursor.at("=") && !cursor.at("@") &&
-         any_glob_matches({"gfx[0-9]*", "mi[0-9]*", "rx[0-9]*", "[vw][0-9][0-9][0-9]*", "native"}, word);
+         any_glob_matches({"gfx[0-9]*", "mi[0-9]*", "rx[0-9]*", "[vw][0-9][0-9][0-9]*", "native", "instinct", "radeon",
+                           "pro", "rx", "[0-9][0-9][0-9]*", "xt", "xtx", "gre"},
+                          word);
 }
 
 /// The shell takes the quotes off `amdgpu_target="gfx90a gfx942"`, so the list may go on behind a blank.
@@ -128,7 +130,10 @@ void apply_setting(PackageSpec& package, const WrittenSetting& setting) {
     std::string& flags = package.flags[name];
     flags = std::string(trim(flags + " " + setting.value));
   } else if (is_gpu_list_name(name)) {
-    set_once(name == "test_target" ? package.test_target : package.amdgpu_target, setting.value, setting);
+    // In Spack, `none` is the list of a package without GPU code, and `auto` is a library's own.
+    if (lower(setting.value) == "none") return;
+    set_once(name == "test_target" ? package.test_target : package.amdgpu_target,
+             lower(setting.value) == "auto" ? "upstream" : setting.value, setting);
   } else if (name == "target") {
     set_once(package.target, lower(setting.value), setting);
   } else if (name == "arch" || name == "architecture") {

@@ -29,6 +29,11 @@ void add_variant_words(Strings& words, const Variants& variants, size_t signs) {
 
 }  // namespace
 
+std::string compiler_named(const std::string& name) {
+  if (name == "llvm") return "clang";
+  return name == "llvm-amdgpu" ? "rocmcc" : name;
+}
+
 std::string PackageSpec::str() const {
   Strings words = {name + version_suffix(versions)};
   add_variant_words(words, variants, 1);

@@ -17,6 +17,9 @@ using Values = std::set<std::string>;
 /// Keyed by name, in lower case and with `_` for `-`.
 using Variants = std::map<std::string, Values>;
 
+/// Spack 1.x calls a compiler by its package: `llvm` for clang, and `llvm-amdgpu` for rocmcc.
+std::string compiler_named(const std::string& name);
+
 struct CompilerSpec {
   std::string name;
   VersionSet versions;

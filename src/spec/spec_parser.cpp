@@ -81,8 +81,7 @@ void read_compiler(SpecCursor& cursor, PackageSpec& package, const SpecCursor& s
     if (language == "c" || language == "cxx" || language == "fortran") continue;
     throw start.unsupported(fmt::format("direct dependencies (%{}=)", language), "write '^' in place of '%'");
   }
-  CompilerSpec compiler{cursor.take_name("a compiler's name"), {}};
-  if (compiler.name == "llvm") compiler.name = "clang";
+  CompilerSpec compiler{compiler_named(cursor.take_name("a compiler's name")), {}};
   cursor.skip_blanks();
   if (cursor.accept("@")) compiler.versions = take_versions(cursor);
 

@@ -91,11 +91,17 @@ const std::vector<CpuTarget>& cpu_targets() {
   return targets;
 }
 
-const CpuTarget& cpu_target_named(std::string_view name) {
+const CpuTarget* find_cpu_target(std::string_view name) {
   const std::string wanted = replace_all(lower(name), "-", "_");
   for (const CpuTarget& target : cpu_targets()) {
-    if (target.name == wanted || lists_name(target.aliases, wanted)) return target;
+    if (target.name == wanted || lists_name(target.aliases, wanted)) return &target;
   }
+  return nullptr;
+}
+
+const CpuTarget& cpu_target_named(std::string_view name) {
+  if (const CpuTarget* target = find_cpu_target(name)) return *target;
+  const std::string wanted = replace_all(lower(name), "-", "_");
   Strings names = texts_of(cpu_targets(), &CpuTarget::name);
   const std::string nearest = suggestion(wanted, names);
   throw failure("unknown CPU target '{}'", name)

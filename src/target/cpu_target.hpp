@@ -24,7 +24,7 @@ struct CpuTarget {
   /// A single name matches only itself. An unknown name is an error.
   bool is_within(std::string_view range) const;
 
-  /// What selects this target with gcc, clang or aocc; nothing if that compiler is too old for it.
+  /// What selects this target with a kind of compiler; nothing if that compiler is too old for it.
   std::optional<std::string> flags_for(std::string_view compiler, const Version& version) const;
   /// This target, or else its best ancestor that the compiler can do. Every compiler can do the family.
   const CpuTarget& best_for(std::string_view compiler, const Version& version) const;
@@ -32,6 +32,8 @@ struct CpuTarget {
 
 /// Ancestors come before their descendants.
 const std::vector<CpuTarget>& cpu_targets();
+/// Null if cairn does not build for it.
+const CpuTarget* find_cpu_target(std::string_view name);
 /// Takes any letter case, and compilers' names such as `znver3`. An unknown name is an error with a suggestion.
 const CpuTarget& cpu_target_named(std::string_view name);
 

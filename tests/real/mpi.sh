@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds four MPI stacks for real, and runs two-rank programs on each. That takes over an hour of CPU time, so CI leaves
-# it out. Needs gcc, gfortran, clang and micromamba.
+# Builds six MPI stacks for real, and runs two-rank programs on each. That takes over an hour of CPU time, so CI leaves
+# it out. Needs gcc, gfortran, clang, micromamba, and Slurm with its PMIx library.
 # Usage: tests/real/mpi.sh ROOT
 # shellcheck disable=SC2317 # Checks are called by name.
 # shellcheck source=tests/real/checks.sh
@@ -49,6 +49,23 @@ rocm_without_headers() {
   refused 'ROCm transport' install ucx@1.13.1+rocm~verbs --config site.toml
 }
 
+# conda-forge's runtime comes without HIP's headers. Those of 6.4 describe the same ABI.
+foreign_rocm() {
+  from_conda rocm hip-runtime-amd=6.3.3
+  [[ -d $externals/rocm/include/hip ]] ||
+    cp -rL "$(cairn location "hip gpu=amd ^llvm+prebuilt")/include/hip" "$externals/rocm/include"
+}
+
+starts_under_srun() {
+  local cluster=$top/tests/support/slurm_cluster.sh
+  cairn run "$1" -- mpicc "$top/recipes/openmpi/ring.c" -o ring
+  "$cluster" start "$PWD/cluster"
+  # shellcheck disable=SC2064 # The directory is the present one.
+  trap "'$cluster' stop '$PWD/cluster'" EXIT
+  "$cluster" run "$PWD/cluster" srun --mpi=pmix --nodes=1 --ntasks=2 --overcommit ./ring | tee output
+  grep -q "2 ranks" output
+}
+
 check "conda-forge has XPMEM" from_conda xpmem --no-deps xpmem=2.7.4
 check "conda-forge has UCC and its UCX" from_conda ucc ucc=1.3.0 ucx=1.18.0
 declaration xpmem@2.7.4 "$externals/xpmem" >xpmem.toml
@@ -73,4 +90,14 @@ check "  GCC built its UCX" compiled_by gcc "$ucx" libucp.so
 spec="openmpi@4.1.4 %clang fabrics=ucx,ucc,cma"
 prove ucc "$spec"
 check "  UCC does the allreduce" ring_prints "running ucc allreduce" "$spec" --mca coll_ucc_verbose 3
+
+check "conda-forge has a ROCm" foreign_rocm
+declaration hip@6.3.3 "$externals/rocm" >rocm.toml
+spec="openmpi@5.0.7+rocm fabrics=ofi,cma amdgpu_target=gfx90a ^libfabric~verbs ^hip@6.3.3"
+prove rocm "$spec"
+check "  libfabric carries the messages" ring_prints "2 ranks" "$spec" --mca pml cm --mca mtl ofi \
+  --mca opal_common_ofi_provider_include tcp
+check "  srun starts it through PMIx" starts_under_srun "$spec"
+
+prove xpmem "mpich@4.2.1+rocm netmod=ofi amdgpu_target=gfx90a ^libfabric~verbs ^llvm+prebuilt"
 finish

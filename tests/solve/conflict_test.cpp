@@ -86,7 +86,9 @@ TEST_F(Explain, UnknownNamesSuggestTheNearest) {
        "error: command line: the variant 'log' of ucx takes a value\nhint: write log= and one of quiet, debug"},
       {"ucx rocm=yes",
        "error: command line: the variant 'rocm' of ucx is either on or off\nhint: write +rocm or ~rocm"},
-      {"ucx@2", "error: command line: no version of ucx matches @2\nhint: ucx has 1.15, 1.9"},
+      {"ucx@2",
+       "error: command line: no version of ucx matches @2\nhint: ucx has 1.15, 1.9; 'versions' or 'externals' under "
+       "[packages.ucx] add another"},
       {"ucx%gcc@9",
        "error: command line: no compiler matches %gcc@9\n"
        "hint: this site has gcc@12.2.0; declare others in a file given to --config"},

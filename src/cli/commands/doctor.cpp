@@ -12,17 +12,27 @@ namespace {
 
 using DoctorVerdict = Observation::Verdict;
 
+std::string checked_external(External external, const Site& site, const Catalog& catalog) {
+  const PackageSpec package = external.spec.root;
+  const ExternalRules& rules = catalog.at(package.name).common.external;
+  try {
+    external = site.probes.complete_external(external, rules);
+  } catch (const Error& error) {
+    throw error.during(fmt::format("in loading {} for {}", join(external.modules, ", "), package.str()));
+  }
+  check_external(package.name, package.versions.single().value_or(Version()), external.prefix, rules,
+                 site.host.environment);
+  return fmt::format("{} at {}", package.str(), external.prefix.string());
+}
+
 Observations survey_externals(const Site& site, const Catalog& catalog) {
   Observations observations;
   for (const auto& [name, policy] : site.packages) {
     if (!std::ranges::binary_search(catalog.names(), name)) continue;
     for (const External& external : policy.externals) {
-      observations.push_back(observe_or_diagnose("externals", [&] {
-        const PackageSpec& package = external.spec.root;
-        check_external(package.name, package.versions.single().value_or(Version()), external.prefix,
-                       catalog.at(package.name).common.external, site.host.environment);
-        return fmt::format("{} at {}", package.str(), external.prefix.string());
-      }));
+      if (external.origin) continue;
+      observations.push_back(
+          observe_or_diagnose("externals", [&] { return checked_external(external, site, catalog); }));
     }
   }
   return observations;
@@ -33,6 +43,15 @@ Observations survey_configuration(const Site& site, const Catalog& catalog) {
   for (const fs::path& file : site.config_files) observations.push_back({DoctorVerdict::ok, "config", file});
   for (const std::string& setting : site.ignored) {
     observations.push_back({DoctorVerdict::note, "config", "ignored: " + setting});
+  }
+  for (const auto& [name, policy] : site.packages) {
+    const bool matters =
+        name == "all" || std::ranges::binary_search(catalog.names(), name) || !catalog.providers(name).empty();
+    for (const Error& error : matters ? followed_by(policy.refusals, policy.unread_externals) : std::vector<Error>()) {
+      const std::string text = fmt::format("{}: {}", error.place().str(), lines_of(error.what()).front());
+      observations.push_back({DoctorVerdict::problem, "config", text,
+                              "this stops the plans that need " + (name == "all" ? "any package" : name)});
+    }
   }
   for (const UnknownName& unknown : unknown_names_in(site, catalog)) {
     observations.push_back({DoctorVerdict::note, "config",
