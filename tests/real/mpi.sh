@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds six MPI stacks for real, and runs two-rank programs on each. That takes over an hour of CPU time, so CI leaves
-# it out. Needs gcc, gfortran, clang, micromamba, and Slurm with its PMIx library.
+# it out. Needs gcc, gfortran, clang, micromamba, Slurm and libpmix-dev.
 # Usage: tests/real/mpi.sh ROOT
 # shellcheck disable=SC2317 # Checks are called by name.
 # shellcheck source=tests/real/checks.sh
@@ -62,7 +62,9 @@ starts_under_srun() {
   "$cluster" start "$PWD/cluster"
   # shellcheck disable=SC2064 # The directory is the present one.
   trap "'$cluster' stop '$PWD/cluster'" EXIT
-  "$cluster" run "$PWD/cluster" srun --mpi=pmix --nodes=1 --ntasks=2 --overcommit ./ring | tee output
+  # The cluster has no other interface, and Open MPI leaves this one out unless it is named.
+  OMPI_MCA_btl_tcp_if_include=lo "$cluster" run "$PWD/cluster" srun --mpi=pmix --nodes=1 --ntasks=2 --overcommit ./ring |
+    tee output
   grep -q "2 ranks" output
 }
 
@@ -95,8 +97,8 @@ check "conda-forge has a ROCm" foreign_rocm
 declaration hip@6.3.3 "$externals/rocm" >rocm.toml
 spec="openmpi@5.0.7+rocm fabrics=ofi,cma amdgpu_target=gfx90a ^libfabric~verbs ^hip@6.3.3"
 prove rocm "$spec"
-check "  libfabric carries the messages" ring_prints "2 ranks" "$spec" --mca pml cm --mca mtl ofi \
-  --mca opal_common_ofi_provider_include tcp
+check "  libfabric carries the messages" ring_prints "all connections are ofi" "$spec" --mca pml cm \
+  --mca opal_common_ofi_provider_include tcp --mca hook_comm_method_display mpi_init
 check "  srun starts it through PMIx" starts_under_srun "$spec"
 
 prove xpmem "mpich@4.2.1+rocm netmod=ofi amdgpu_target=gfx90a ^libfabric~verbs ^llvm+prebuilt"
