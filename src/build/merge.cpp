@@ -139,6 +139,20 @@ bool brings_files(const Node& node) {
   return node.action == Action::external || (system != BuildSystem::merge && system != BuildSystem::bundle);
 }
 
+/// Links the directory of `pattern` to whatever matches its last part in the directory that `target` leads to.
+void link_matches(const fs::path& pattern, const std::string& target, TreeLayout& layout) {
+  const std::string home = pattern.parent_path();
+  const std::string directory = tree_path(home, target);
+  std::map<std::string, TreeLayout::Entry> matches;
+  for (const auto& [path, entry] : layout.entries()) {
+    const fs::path name = fs::path(path).filename();
+    if (path != tree_path(directory, name) || !glob_matches(pattern.filename().string(), name.string())) continue;
+    const fs::path source = entry.kind == MergedKind::folded ? fs::path() : entry.source;
+    matches[tree_path(home, name)] = {MergedKind::alias, source, (target / name).string()};
+  }
+  for (const auto& [path, entry] : matches) layout.put(path, entry);
+}
+
 void add_written_entries(const Merge& merge, const Node& node, TreeLayout& layout) {
   const StackRules& rules = node.instructions.stack;
   const Placeholders placeholders = stack_placeholders(merge.plan, node, merge.prefixes, merge.tree);
@@ -146,7 +160,11 @@ void add_written_entries(const Merge& merge, const Node& node, TreeLayout& layou
     for (const auto& [written, text] : table) {
       const std::string path = checked_tree_path(node, placeholders.expand(written));
       if (path.empty()) throw malformed("the [stack] rules of {} name the tree itself as a file", node.name);
-      layout.put(path, {.kind = kind, .text = placeholders.expand(text)});
+      if (kind == MergedKind::alias && contains(path, "*")) {
+        link_matches(path, placeholders.expand(text), layout);
+      } else {
+        layout.put(path, {.kind = kind, .text = placeholders.expand(text)});
+      }
     }
   };
   add(rules.links, MergedKind::alias);

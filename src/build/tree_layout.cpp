@@ -116,7 +116,8 @@ void TreeLayout::write(const fs::path& directory, const fs::path& tree) const {
   const fs::path root = fs::is_symlink(tree.parent_path()) ? tree.parent_path() : tree.parent_path().parent_path();
   for (const auto& [path, entry] : entries_) {
     const fs::path file = directory / path;
-    const std::string kept = entry.source.empty() ? "" : link_text_to_keep(path, entry);
+    const std::string kept =
+        entry.source.empty() || entry.kind == EntryKind::alias ? "" : link_text_to_keep(path, entry);
     if (entry.kind == EntryKind::directory) {
       if (mkdir(file.c_str(), 0777) != 0) throw system_failure("create " + file.string(), errno);
     } else if (entry.kind == EntryKind::file || entry.kind == EntryKind::script) {

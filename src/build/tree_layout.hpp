@@ -17,7 +17,7 @@ class TreeLayout {
       link,    ///< To the file `source`.
       folded,  ///< One link to the directory `source`, which unfolds when anything else has to go inside.
       copy,    ///< Of `source`.
-      alias,   ///< A link whose text is `text`.
+      alias,   ///< A link whose text is `text`. If it is known to end at a package's file, that is `source`.
       file,    ///< Holds `text`.
       script,
     };

@@ -56,7 +56,9 @@ void complete_libraries(TreeLayout& layout, const fs::path& tree) {
   while (true) {
     std::map<std::string, fs::path> pending;
     for (const auto& [path, entry] : layout.entries()) {
-      const bool library = entry.kind == Kind::link && (path.ends_with(".so") || contains(path, ".so."));
+      // The loader starts $ORIGIN at the name that it found, so each name of a library counts.
+      const bool is_file = entry.kind == Kind::link || (entry.kind == Kind::alias && !entry.source.empty());
+      const bool library = is_file && (path.ends_with(".so") || contains(path, ".so."));
       if ((library || entry.kind == Kind::copy) && done.insert(path).second) pending[path] = entry.source;
     }
     if (pending.empty()) return;

@@ -82,6 +82,16 @@ TEST_F(Merging, APackagesOwnLinksLeadToTheCopy) {
                      "lib/cc/bin/cc.cfg = --root=/root/stacks/s", "lib/cc/include -> ../../../../store/cc/include"}));
 }
 
+TEST_F(Merging, ALinkWithAStarStandsForEachMatch) {
+  add("low", {"lib/libgpu.so.1", "lib/libz.so.1", "lib/gpu/libgpu.so.9"},
+      {.links = {{"own/libgpu*", "../lib"}, {"own/g*", "../lib"}, {"none/libabsent*", "../lib"}}});
+  add("top", {"lib/libgpumath.so"});
+  Strings links = merged();
+  std::erase_if(links, [](const std::string& line) { return line.starts_with("lib/"); });
+  EXPECT_EQ(links, (Strings{"own/gpu -> ../lib/gpu", "own/libgpu.so.1 -> ../lib/libgpu.so.1",
+                            "own/libgpumath.so -> ../lib/libgpumath.so"}));
+}
+
 TEST_F(Merging, NothingIsWrittenThroughAWholeDirectory) {
   add("low", {"share/a", "share/sub/b"}, {.whole = {"share"}});
   add("top", {"share/c"}, {.files = {{"share/d", "text"}}});
