@@ -101,6 +101,7 @@ class Chooser {
                                                     [](const Spec* wish) { return !wish->root.target.empty(); });
     if (!is_as_it_was && !site_has_a_say) wanted_[&package] = inherited.target;
 
+    avoid_untested_versions(package);
     for (const VariantChoice& choice : package.variants) {
       for (const Literal keeps_default : choice.keeps_defaults) search_.prefer(keeps_default);
     }
@@ -124,10 +125,23 @@ class Chooser {
 
   /// The newest, but one that is tested with other variants comes before one that is not tested at all.
   void choose_version(const Candidate& package) {
-    take_best(package.versions, [&](const Version& version) {
-      const VersionRule* rule = package.recipe->find_version(version);
-      return rule && rule->is_wholly_untested();
-    });
+    take_best(package.versions, [&](const Version& version) { return is_wholly_untested(package, version); });
+  }
+
+  /// A default is not worth a version that nobody has built.
+  void avoid_untested_versions(const Candidate& package) {
+    const auto is_tested_and_possible = [&](const Alternative<Version>& version) {
+      return !is_wholly_untested(package, version.value) && !search_.is_certain(-version.taken);
+    };
+    if (package.variants.empty() || std::ranges::none_of(package.versions, is_tested_and_possible)) return;
+    for (const Alternative<Version>& version : package.versions) {
+      if (is_wholly_untested(package, version.value)) search_.prefer(-version.taken);
+    }
+  }
+
+  static bool is_wholly_untested(const Candidate& package, const Version& version) {
+    const VersionRule* rule = package.recipe->find_version(version);
+    return rule && rule->is_wholly_untested();
   }
 
   void settle_variant(const VariantChoice& choice) {

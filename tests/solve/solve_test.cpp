@@ -23,6 +23,13 @@ TEST_F(Solve, PrefersTestedVersionsButKeepsDefaultsFirst) {
   EXPECT_EQ(chosen("llvm"), "llvm@19~prebuilt");
 }
 
+TEST_F(Solve, ADefaultGivesWayRatherThanLeadToAnUntestedVersion) {
+  recipe("kit", "conflicts = [{ spec = '@1 +extra', reason = 'too old' }]\nvariants.extra.default = true",
+         {"1", "2\nuntested = true", "3\nuntested = true"});
+  EXPECT_EQ(chosen("kit"), "kit@1~extra");
+  EXPECT_EQ(chosen("kit+extra"), "kit@3+extra");
+}
+
 TEST_F(Solve, AnyOfSeveralConditionsMakesAVersionUntested) {
   recipe("mpi", "[variants.cuda]\ndefault = false\n[variants.rocm]\ndefault = false",
          {"4\nuntested = ['+cuda', '+rocm']"});
