@@ -25,12 +25,15 @@ std::string action_counts(const Plan& plan) {
   return join(parts, ", ") + (gpus.empty() ? "" : "; amdgpu_target=" + gpus) + "\n";
 }
 
-Strings notes_with_untested(const Plan& plan) {
+Strings notes_before_install(const Plan& plan) {
+  Strings notes = plan.notes;
   Strings untested;
   for (const Node* node : pending_nodes(plan)) {
-    if (node->action == Action::build && node->untested) untested.push_back(node->label());
+    if (node->action != Action::build) continue;
+    if (node->untested) untested.push_back(node->label());
+    const std::string notice = join(split(node->instructions.notice, "\n"), " ");
+    if (!notice.empty()) notes.push_back(node->label() + ": " + notice);
   }
-  Strings notes = plan.notes;
   if (!untested.empty()) notes.push_back("untested, so install needs --untested: " + join(untested, ", "));
   return notes;
 }
@@ -43,7 +46,7 @@ struct PlanReport {
 
 PlanReport report_on(const Plan& plan, const Site& site) {
   const Estimate estimate = estimate_for(plan, site);
-  const Strings notes = notes_with_untested(plan);
+  const Strings notes = notes_before_install(plan);
   Json nodes = Json::array();
   for (const Node& node : plan.nodes) nodes.push_back(node_overview(node));
   std::string text = plan_tree(plan) + "\n" + action_counts(plan) + estimate_text(estimate, site);
