@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
-#include <sys/utsname.h>
-
 #include "base/embedded.hpp"
 
 namespace cairn {
 namespace {
+
+std::string script_line_for(const StackCheck& check) {
+  Strings steps = texts_of(check.build, shell_line);
+  return fmt::format("check {} {} {}\n", shell_quote(check.name),
+                     shell_quote(steps.empty() ? "true" : join(steps, " && ")),
+                     check.run.empty() ? "true" : shell_line(check.run));
+}
+
+}  // namespace
 
 std::string stack_account(const Stack& stack) {
   std::string text =
@@ -24,45 +31,12 @@ std::string stack_account(const Stack& stack) {
   return text;
 }
 
-/// Only variables that choose devices or libraries: the rest of an environment may hold secrets.
-std::string host_account(const Host& host) {
-  utsname system{};
-  uname(&system);
-  std::string text = fmt::format("host {}: {} {}, {}\nAMD GPUs: {}\n", host.name, system.sysname, system.release,
-                                 host.cpu_target, host.gpus.empty() ? "none" : format_gpu_targets(host.gpus));
-  for (const auto& [name, value] : host.environment) {
-    if (any_glob_matches({"*_VISIBLE_DEVICES", "LD_*", "LOADEDMODULES"}, name)) {
-      text += fmt::format("{}={}\n", name, value);
-    }
-  }
-  return text;
-}
-
-std::string script_line_for(const StackCheck& check) {
-  Strings steps = texts_of(check.build, shell_line);
-  return fmt::format("check {} {} {}\n", shell_quote(check.name),
-                     shell_quote(steps.empty() ? "true" : join(steps, " && ")),
-                     check.run.empty() ? "true" : shell_line(check.run));
-}
-
-}  // namespace
-
 void write_check_scripts(const fs::path& directory, const Stack& stack, const std::vector<StackCheck>& checks) {
   std::string script(embedded_file("run-checks.sh"));
   for (const StackCheck& check : checks) script += script_line_for(check);
   write_file(directory / "stack.txt", stack_account(stack));
   write_file(directory / "env.sh", all_settings(stack).shell_text());
   write_file(directory / "run.sh", script + "finish\n", 0777);
-}
-
-std::string check_report(const Host& host, const Stack& stack, const std::vector<CheckResult>& results,
-                         const std::string& tally) {
-  std::string text = fmt::format("{}: {}\n\n{}\n{}", time_stamp(), tally, host_account(host), stack_account(stack));
-  for (const CheckResult& result : results) {
-    text += fmt::format("\n== {}: {}{}{}\n{}", result.name, name_of(result.verdict), result.detail.empty() ? "" : ": ",
-                        result.detail, result.transcript);
-  }
-  return text;
 }
 
 std::string check_tally(const std::vector<CheckResult>& results, const std::string& virtual_gpu) {

@@ -63,7 +63,7 @@ TEST_F(VirtualGpuOption, EveryFormOfTheReportSaysThatItWasVirtual) {
   };
   EXPECT_THAT(with({"--report", "report"}).out,
               HasSubstr("1 passed, 0 skipped for lack of a GPU, 0 failed, not on hardware but on " + where));
-  EXPECT_THAT(read_file(workspace_.path("report")), HasSubstr(where));
+  EXPECT_THAT(read_file(workspace_.path("report")), HasSubstr("passed all their checks on " + where));
   EXPECT_EQ(Json::parse(with({"--json"}).out)["virtual_gpu"], where);
   EXPECT_TRUE(Json::parse(workspace_.cairn({"test", "app", "--json"}).out)["virtual_gpu"].is_null());
 

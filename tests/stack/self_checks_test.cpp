@@ -49,6 +49,31 @@ TEST_F(SelfChecks, FailuresAreToldApartAndReported) {
   EXPECT_FALSE(contains(report, "hunter2"));
 }
 
+TEST_F(SelfChecks, AReportNamesNoUserAndNoDirectoryOfTheirs) {
+  install({{"who", "echo \"$HOME/notes by ada in canada, adamant; -L$ROOT_OF_TEST/lib\""}});
+  workspace_.environment["USER"] = "ada";
+  workspace_.environment["HOME"] = workspace_.path("users/ada");
+  workspace_.environment["ROOT_OF_TEST"] = workspace_.path("root");
+  cairn_says(workspace_, {"test", "kit", "--report", "report.txt"});
+  const std::string report = read_file(workspace_.path("report.txt"));
+  EXPECT_TRUE(contains(report, "$HOME/notes by $USER in canada, adamant; -L$ROOT/lib\n")) << report;
+  EXPECT_FALSE(contains(report, workspace_.path().string())) << report;
+  EXPECT_FALSE(contains(report, "marked untested")) << report;
+}
+
+TEST_F(SelfChecks, AReportListsTheUntestedBuildsWithTheirSources) {
+  install({{"cpu", "true"}});
+  const fs::path recipe = workspace_.path("repo/kit/recipe.toml");
+  write_file(recipe, replace_all(read_file(recipe), "version = \"1.0\"", "untested = true\nversion = \"2.0\""));
+  cairn_says(workspace_, {"install", "kit@2.0", "--untested"});
+  cairn_says(workspace_, {"test", "kit@2.0", "--report", "report.txt"});
+  const std::string report = read_file(workspace_.path("report.txt"));
+  const Strings lines = lines_of(report.substr(report.find("marked untested, but built to the end and audited:")));
+  EXPECT_TRUE(lines.at(1).starts_with("  kit@2.0 /")) << report;
+  ASSERT_TRUE(lines.at(2).starts_with("    source ")) << report;
+  EXPECT_TRUE(contains(read_file(recipe), "\"" + split(lines.at(2), " ").at(1) + "\"")) << report;
+}
+
 TEST_F(SelfChecks, AnExportRunsElsewhereWithoutCairn) {
   install({{"cpu", "echo \"$1\""}, {"gpu", "exit $GPU_STATUS"}});
   EXPECT_EQ(cairn_says(workspace_, {"test", "kit", "--export", "out"}),

@@ -5,6 +5,7 @@
 #include "cli/interruption.hpp"
 #include "cli/virtual_gpu.hpp"
 #include "stack/check_export.hpp"
+#include "stack/check_report.hpp"
 
 namespace cairn {
 namespace {
@@ -52,7 +53,7 @@ class TestCommand : public Command {
     app.add_option("spec", words_, "The stack")->type_name("SPEC")->required();
     CLI::Option* to = app.add_option("--export", export_, "Only build, into a directory whose run.sh needs no cairn");
     to->type_name("DIR");
-    app.add_option("--report", report_, "Write the host, the packages and all output, for a bug report")
+    app.add_option("--report", report_, "Write the builds and all output, without user or host names")
         ->type_name("FILE");
     app.add_flag("--require-gpu", require_gpu_, "Fail if any check is skipped")->excludes(to);
     virtual_gpu_.declare(app)->excludes(to);
@@ -78,9 +79,8 @@ class TestCommand : public Command {
     if (virtual_gpu_.is_wanted()) settings.add(virtual_gpu_.install_for(stack, context).settings);
     const std::string virtual_gpu = virtual_gpu_.is_wanted() ? virtual_gpu_.description() : "";
     const std::vector<CheckResult> results = work_through(checks, settings, context);
-    const std::string tally = check_tally(results, virtual_gpu);
-    context.print_result(results_json(stack, results, virtual_gpu), tally + "\n");
-    if (!report_.empty()) write_file(report_, check_report(site.host, stack, results, tally));
+    context.print_result(results_json(stack, results, virtual_gpu), check_tally(results, virtual_gpu) + "\n");
+    if (!report_.empty()) write_file(report_, check_report(site, stack, results, virtual_gpu));
     return conclude(results, context);
   }
 
