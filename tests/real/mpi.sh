@@ -46,7 +46,7 @@ rocm_without_headers() {
   ln -s "$(cairn location "hip gpu=amd ^llvm+prebuilt")/lib" rocm/lib
   echo 6.4.3 >rocm/.info/version
   declaration hip@6.4.3 "$PWD/rocm" >site.toml
-  refused 'ROCm transport' install ucx@1.13.1+rocm~verbs --config site.toml
+  refused 'ROCm transport' install ucx@1.15.0+rocm~verbs --config site.toml
 }
 
 # conda-forge's runtime comes without HIP's headers. Those of 6.4 describe the same ABI.
@@ -73,7 +73,7 @@ check "conda-forge has UCC and its UCX" from_conda ucc ucc=1.3.0 ucx=1.18.0
 declaration xpmem@2.7.4 "$externals/xpmem" >xpmem.toml
 { declaration ucc@1.3.0~rocm "$externals/ucc" && declaration ucx@1.18.0~rocm "$externals/ucc"; } >ucc.toml
 
-ucx=ucx@1.13.1+rocm+verbs+xpmem
+ucx=ucx@1.15.0+rocm+verbs+xpmem
 spec="openmpi@5.0.7+rocm fabrics=ucx,xpmem,cma amdgpu_target=gfx90a ^$ucx ^llvm+prebuilt"
 prove xpmem "$spec"
 check "  UCX carries the messages unasked" ring_prints "all connections are ucx" "$spec" \
