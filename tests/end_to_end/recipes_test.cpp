@@ -162,6 +162,52 @@ TEST(RecipeCommand, ANewRocmReleaseIsOneFile) {
   EXPECT_THAT(in_release, testing::IsSupersetOf({"clr", "rocr", "comgr", "llvm-amdgpu", "rocblas", "aqlprofile"}));
 }
 
+/// `name@version` of each package in a plan from the built-in recipes.
+Strings planned(const Workspace& space, const Strings& words) {
+  const Result plan = space.cairn(followed_by(Strings{"plan", "--json"}, words));
+  EXPECT_EQ(plan.status, 0) << plan.err;
+  const Json nodes = Json::parse(plan.out)["nodes"];
+  return texts_of(nodes, [](const Json& node) {
+    return node["name"].get<std::string>() + "@" + node["version"].get<std::string>();
+  });
+}
+
+TEST(RocmRecipes, TheDefaultStackHasThePrimitivesWhereTheyWork) {
+  using testing::Contains;
+  const Workspace space;
+  EXPECT_THAT(planned(space, {"rocm amdgpu_target=gfx90a ^llvm+prebuilt"}),
+              testing::IsSupersetOf({"rocprim@6.4.3", "rocminfo@6.1.2", "roctx@6.4.1", "rocm-version@6.4.3"}));
+  EXPECT_THAT(planned(space, {"rocm amdgpu_target=gfx950"}),
+              testing::AllOf(Contains("rocm@6.4.3"), testing::Not(Contains(testing::StartsWith("rocprim@")))));
+}
+
+TEST(RocmRecipes, AStackNamesItsOwnRelease) {
+  const Workspace space;
+  EXPECT_THAT(planned(space, {"rocm@6.4.3+libs amdgpu_target=gfx90a", "--untested"}),
+              testing::Contains("rocm-core@6.4.3"));
+  for (const std::string version : {"5.7.1", "7.14.0", "10.1.0"}) {
+    EXPECT_THAT(planned(space, {"rocm@" + version, "amdgpu_target=gfx90a"}),
+                testing::IsSupersetOf({"clr@" + version, "rocm-version@" + version}));
+  }
+}
+
+TEST(RocmRecipes, ThePlanSaysWhatTheLibrariesLack) {
+  const Workspace space;
+  const Result plan = space.cairn({"plan", "rocm@6.4.3+libs amdgpu_target=gfx90a", "--untested"});
+  EXPECT_THAT(plan.out, testing::HasSubstr("note: rocblas@6.4.4: without +tensile, matrix products use"));
+  EXPECT_THAT(plan.out, testing::HasSubstr("note: rocm@6.4.3: +libs has no hipBLASLt"));
+}
+
+TEST(RocmRecipes, WhatCannotWorkIsAConflict) {
+  const Workspace space;
+  for (const auto& [spec, reason] : {std::pair("rocblas@6.4+tensile amdgpu_target=gfx1036", "cannot build for gfx1036"),
+                                     {"ucx@1.13.1+rocm", "AMD lists UCX before 1.14.1 as incompatible"}}) {
+    const Result plan = space.cairn({"plan", spec});
+    EXPECT_EQ(plan.status, 1);
+    EXPECT_THAT(plan.err, testing::HasSubstr(reason));
+  }
+}
+
 TEST(RecipeCommand, HashesAnArchiveAndItsDirectoryAlike) {
   const Workspace space;
   space.package("p", copied_build, {{"a", "1"}});

@@ -100,9 +100,95 @@ cmake_project() {
 }
 
 shape() {
-  expect "the version" "$(cat "$ROCM_PATH/.info/version")" "$version"
+  expect "the version" "$(cat "$ROCM_PATH/.info/version")" "$version-0"
   expect "the platform" "$(hipconfig --platform)" amd
   ls "$ROCM_PATH"/{bin/amdclang++,bin/rocm-smi,llvm/bin/clang++,include/hip/hip_runtime.h,lib/libamdhip64.so}
+  ls "$ROCM_PATH"/{bin/rocminfo,llvm/bin/amdclang,llvm/bin/amdclang++}
+  printf '#include <rocm-core/rocm_version.h>\nROCM_VERSION_MAJOR ROCM_VERSION_MINOR ROCM_VERSION_PATCH\n' >version.c
+  expect "the header's version" "$(gcc -E -P "-I$ROCM_PATH/include" version.c | xargs | tr ' ' .)" "$version"
+}
+
+# Host compilers add no run path.
+start_without_run_path() {
+  printf '%s\n' '#include <dlfcn.h>' '#include <hip/hip_runtime_api.h>' '#include <roctracer/roctx.h>' \
+    'int main(void) { int n; hipGetDeviceCount(&n); roctxRangePushA("outer");' \
+    'return roctxRangePushA("inner") != 1 || !dlopen("libhiprtc.so", RTLD_NOW); }' >host.c
+  gcc -D__HIP_PLATFORM_AMD__ "-I$ROCM_PATH/include" host.c "-L$ROCM_PATH/lib" -lamdhip64 -lroctx64 -ldl -o host
+  ./host
+}
+
+others_keep_their_libraries() {
+  local directory
+  for directory in ${LD_LIBRARY_PATH//:/ }; do ls "$directory"; done >offered
+  grep libamdhip64 offered
+  expect "what is not ROCm's" "$(grep -vE '^(lib)?(amd|hip|hsa|roc)' offered)" ""
+}
+
+# Usage: installed_by_cmake COMPILER
+installed_by_cmake() {
+  cmake -S "$top/tests/real/cmake-host" -B . "-DCMAKE_C_COMPILER=$1" -DCMAKE_INSTALL_PREFIX=installed
+  cmake --build .
+  cmake --install .
+  installed/bin/host
+}
+
+# Reads a linker's trace. Where the host has development packages, a link may succeed by their help alone.
+expect_no_host_packages() {
+  grep -F "$root/" "$1"
+  expect "the host's libraries" "$(grep -E '^(/usr)?/lib[^ ]*/lib(drm|elf|lzma|numa|z)[^/]*\.(so|a)$' "$1")" ""
+}
+
+every_cmake_package() {
+  cmake -S "$top/tests/real/cmake-everything" -B . -DCMAKE_CXX_COMPILER=g++
+  cmake --build . | tee trace
+  expect_no_host_packages trace
+  ls uses_hip__amdhip64 uses_hsakmt__hsakmt
+  for program in uses_*; do "./$program"; done
+}
+
+every_pkg_config_file() {
+  local file
+  echo 'int main(void) { return 0; }' >main.c
+  for file in "$ROCM_PATH"/lib/pkgconfig/*.pc; do
+    # shellcheck disable=SC2046 # They are several words.
+    gcc main.c -Wl,--trace,--whole-archive $(pkg-config --cflags --libs "$(basename "$file" .pc)") -Wl,--no-whole-archive >trace
+    expect_no_host_packages trace
+    ./a.out
+  done
+}
+
+code_objects() {
+  hipcc -c "$top/recipes/hip/gpu_hello.cpp" -o kernel.o
+  roc-obj-ls kernel.o | grep gfx90a
+  roc-obj -d kernel.o
+  grep s_endpgm kernel.o*gfx90a.s
+}
+
+# Usage: expect_compiled_for TARGETS COMMAND...
+expect_compiled_for() {
+  "${@:2}" '-###' 2>commands
+  expect "the targets of ${*:2}" "$(grep -o '"-target-cpu" "gfx[0-9a-z]*' commands | cut -d '"' -f 4 | sort -u | paste -sd,)" "$1"
+}
+
+wrapper_follows_clang() {
+  touch kernel.cpp kernel.hip hip
+  echo '-x hip' >language
+  echo '--offload-arch=gfx1100' >target
+  expect_compiled_for gfx90a amdclang++ -c @language kernel.cpp
+  expect_compiled_for gfx90a "$ROCM_PATH/llvm/bin/amdclang" -c kernel.hip
+  expect_compiled_for gfx1100 amdclang++ -c @target kernel.hip
+  expect_compiled_for gfx906 amdclang++ -c --offload-arch=gfx906 kernel.hip
+  expect_compiled_for "" amdclang++ -Werror -c kernel.cpp -o hip
+}
+
+# Without the module, and with a GPU that is not the stack's.
+asking_the_gpu() {
+  on_gpu() { cairn run "${spec[@]}" --virtual-gpu gfx1100 -- env -u LD_LIBRARY_PATH "$@"; }
+  on_gpu rocminfo | tee agents
+  grep -E '^ +Name: +gfx1100' agents
+  expect "amdgpu-arch" "$(on_gpu "$stack/llvm/bin/amdgpu-arch")" gfx1100
+  touch kernel.hip
+  expect_compiled_for gfx1100 on_gpu amdclang++ -c --offload-arch=native kernel.hip
 }
 
 unloading() {
@@ -212,18 +298,29 @@ for system in lmod tcl; do
   check "$system: hiprtc compiles a kernel" with_module $system runtime_compilation
   check "$system: CMake's enable_language(HIP)" with_module $system cmake_project language
   check "$system: CMake's find_package(hip)" with_module $system cmake_project package
+  check "$system: a program without a run path starts, and opens libraries by name" with_module $system start_without_run_path
+  check "$system: other programs keep their own zlib and libstdc++" with_module $system others_keep_their_libraries
   check "$system: unloading restores the environment" unloading $system
 done
 check "hipcc works with an empty environment" empty_environment
 check "hipcc ignores nvcc and another ROCM_PATH" foreign_environment
 check "amdclang++ builds for the stack's target" bare_clang
 check "--offload-arch replaces the stack's target" named_target
+check "amdclang reads a command line as clang does" with_module lmod wrapper_follows_clang
+check "CMake's FindHIP links a program" with_module lmod cmake_project module
 check "hiprtc works beside the host's libstdc++" beside_host_libstdcxx
 check "hiprtc opens no other ROCm's runtime" beside_another_rocm
 if [[ $version != 5.* && -z ${LLVM_SPEC-} ]]; then
   check "hipcc builds OpenMP for the host" host_openmp hipcc
   check "amdclang++ builds OpenMP for the host" host_openmp amdclang++
   check "llvm-objdump disassembles a kernel" disassembly
+  check "roc-obj lists, extracts and disassembles code objects" with_module lmod code_objects
+  check "CMake installs a program with OpenMP and link-time optimisation" with_module lmod installed_by_cmake amdclang
+fi
+if [[ $version != 5.* ]]; then
+  check "every CMake package is found and links" with_module lmod every_cmake_package
+  check "every pkg-config file links" with_module lmod every_pkg_config_file
+  check "rocminfo, amdgpu-arch and --offload-arch=native see the virtual GPU" asking_the_gpu
 fi
 check "cairn test passes" cairn test "${spec[@]}"
 check "a second install builds nothing" nothing_to_rebuild

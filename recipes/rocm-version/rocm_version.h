@@ -1,0 +1,2 @@
+/* The release of ROCm that this stack is. */
+#pragma once
