@@ -287,8 +287,10 @@ unwritable_root() {
 check "install ${spec[*]}" cairn install "${spec[@]}"
 ((failed == 0)) || finish
 stack=$(cairn location --stack "${spec[@]}")
-# CMake knows HIP from 3.21. Where the host's is older, cairn has built with its own.
-own_cmake=$(cairn location cmake 2>/dev/null) && PATH=$own_cmake/bin:$PATH
+# Where the host lacks these, or its CMake is older than 3.21 and does not know HIP, cairn has built with its own.
+for package in cmake pkgconf; do
+  prefix=$(cairn location "$package" 2>/dev/null) && PATH=$prefix/bin:$PATH
+done
 modulecmd=${MODULECMD:-$("$top/tests/support/environment_modules.sh" "$work/modules")}
 
 for system in lmod tcl; do
