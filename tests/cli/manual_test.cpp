@@ -106,6 +106,13 @@ TEST(Manual, TomlExamplesAreAccepted) {
   }
 }
 
+TEST(Manual, SpackEnvironmentsPlan) {
+  const fs::path page = source_directory() / "docs/stacks.md";
+  const ExampleSite site;
+  site.write("spack.yaml", blocks_in(page, "yaml").at(0));
+  site.expect_success(page, "cairn plan --file spack.yaml");
+}
+
 TEST(Manual, LinksLeadToFiles) {
   const std::regex link(R"(\]\(([^):#]+)(#[^)]*)?\))");
   for (const fs::path& page : manual_pages()) {

@@ -152,6 +152,18 @@ TEST_F(Deploying, ASuffixedSecondBuildSharesTheFilesOtherChoices) {
             (Strings{"lib+fast app tool", "lib+fast app+debug/debug"}));
 }
 
+TEST_F(Deploying, AnEnvironmentBringsItsOwnConfigurationAndIncludedLists) {
+  write("env/common.yaml", "definitions:\n- ours: [app]\npackages:\n  lib:\n    variants: +fast\n");
+  const std::string text =
+      "spack:\n  include: [common.yaml]\n  specs: [$ours]\n  view: false\n"
+      "  packages:\n    app:\n      require: +debug\n";
+  EXPECT_EQ(plans("env/spack.yaml", text), Strings{"lib+fast app+debug"});
+  EXPECT_EQ(plans("env/spack.yaml", "\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n\r\n")),
+            Strings{"lib+fast app+debug"});
+  cairn_says(*this, {"install", "--file", "env/spack.yaml"});
+  EXPECT_EQ(cairn_says(*this, {"run", "app+debug", "^lib+fast", "--", "app"}), "app 1.0");
+}
+
 TEST_F(Deploying, UnifyMeansWhatItDoesInSpack) {
   const std::string start = "specs = ['lib+fast', 'app', 'lib~fast']\nunify = ";
   EXPECT_THAT(error_from([&] { plans("s.toml", start + "true"); }), HasSubstr("s.toml:1:"));
