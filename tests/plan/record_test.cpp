@@ -113,7 +113,7 @@ TEST_F(PlanRecord, ADamagedLockFileIsRefused) {
   EXPECT_EQ(fault("/roots/0", "gen"), "error: a.lock: the file does not match its checksum, so it has been edited");
   EXPECT_EQ(fault("/nodes/0/instructions/module/set/A", "1"),
             "error: a.lock: the file does not match its checksum, so it has been edited");
-  EXPECT_EQ(fault("/format", 3), "error: a.lock: format 3 is newer than this cairn, which reads up to format 2");
+  EXPECT_EQ(fault("/format", 4), "error: a.lock: format 4 is newer than this cairn, which reads up to format 3");
 }
 
 TEST_F(PlanRecord, WalksTheGraphByKindOfEdge) {
