@@ -114,7 +114,7 @@ TEST(Manual, SpackEnvironmentsPlan) {
 }
 
 TEST(Manual, LinksLeadToFiles) {
-  const std::regex link(R"(\]\(([^):#]+)(#[^)]*)?\))");
+  const std::regex link(R"(\]\(([^):# ]+)(#[^)]*)?\))");
   for (const fs::path& page : manual_pages()) {
     const std::string text = read_file(page);
     for (std::sregex_iterator match(text.begin(), text.end(), link); match != std::sregex_iterator(); ++match) {
