@@ -60,9 +60,10 @@ random_kernels() {
 every_target_loads() {
   local all=() target
   while read -r target _; do
-    if [[ $target == gfx* && $target != *-generic ]] && cairn plan rocm "amdgpu_target=$target" ^llvm+prebuilt &>/dev/null; then
-      all+=("$target")
-    fi
+    [[ $target == gfx* && $target != *-generic ]] || continue
+    # For some targets the planner would choose another ROCm than the one under test.
+    cairn plan --json rocm "amdgpu_target=$target" ^llvm+prebuilt >plan || continue
+    grep -q '"action": *"build"' plan || all+=("$target")
   done <"$top/data/gpu-processors.tsv"
   ((${#all[@]} > 30))
   compile load "$(listed "${all[@]}")" -O0 "$sources/load.cpp"

@@ -1,5 +1,7 @@
 #include "kernels/program.hpp"
 
+#include <cstdio>
+
 namespace vgpu {
 
 const Step& Program::at(u64 address, DeviceMemory& memory) {
@@ -10,7 +12,12 @@ const Step& Program::at(u64 address, DeviceMemory& memory) {
   const std::string_view code(reinterpret_cast<const char*>(address + window.displacement),
                               std::min<u64>(window.begin + window.size - address, Disassembler::longest_instruction));
   const std::optional<Disassembler::Line> line = disassembler_.read(code);
-  if (!line) throw QueueError::illegal_instruction;
+  if (!line) {
+    // It may also come from a newer compiler than the stack's, so this says whose verdict it is.
+    std::fprintf(stderr, "virtual GPU: this stack's disassembler knows no instruction 0x%08x\n",
+                 memory.read<u32>(address));
+    throw QueueError::illegal_instruction;
+  }
   Instruction instruction;
   try {
     instruction = instructions_.instruction_for(line->text, memory.read<u16>(address));

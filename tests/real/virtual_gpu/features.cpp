@@ -77,6 +77,45 @@ static bool converts_a_neighbour() {
   return gives(1, 64, work, [](int) { return 0; }) && download(values, 64)[21] == 20;
 }
 
+template <typename T, int Count>
+using Vector = T __attribute__((ext_vector_type(Count)));
+
+__host__ __device__ int left_factor(int i, int k) { return (i * 3 + k) % 7 - 3; }
+__host__ __device__ int right_factor(int k, int j) { return (k * 5 + j) % 9 - 4; }
+
+// One element of a 16 by 16 product from each lane, by the matrix instructions where there are any.
+__device__ int product_element(int lane) {
+  const int line = lane % 16, group = lane / 16;
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+  Vector<_Float16, 4> a, b;
+  Vector<double, 4> precise{};
+  for (int k = 0; k < 4; ++k) {
+    a[k] = left_factor(line, 4 * group + k), b[k] = right_factor(4 * group + k, line);
+    precise = __builtin_amdgcn_mfma_f64_16x16x4f64(a[k], b[k], precise, 0, 0, 0);
+  }
+  const int row_of_halves = __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, {}, 0, 0, 0)[group];
+  return row_of_halves == precise[group] ? row_of_halves : 999;
+#elif defined(__gfx1100__)
+  Vector<_Float16, 16> a, b;
+  for (int k = 0; k < 16; ++k) a[k] = left_factor(line, k), b[k] = right_factor(k, line);
+  return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, {})[2 * group];
+#else
+  int sum = 0;
+  for (int k = 0; k < 16; ++k) sum += left_factor(5 * group, k) * right_factor(k, line);
+  return sum;
+#endif
+}
+
+static bool multiplies_matrices() {
+  return gives(
+      1, attribute(hipDeviceAttributeWarpSize), [] __device__(int lane) { return product_element(lane); },
+      [](int lane) {
+        int sum = 0;
+        for (int k = 0; k < 16; ++k) sum += left_factor(lane / 16 * 5, k) * right_factor(k, lane % 16);
+        return sum;
+      });
+}
+
 struct Totals {
   int sum, most;
   unsigned bits, wrapped;
@@ -297,6 +336,7 @@ int main(int argc, char** argv) {
   const std::pair<std::string, bool (*)()> features[] = {{"printf", prints},
                                                          {"shuffles", shuffles},
                                                          {"neighbour", converts_a_neighbour},
+                                                         {"matrices", multiplies_matrices},
                                                          {"atomics", atomics},
                                                          {"private", uses_private_memory},
                                                          {"heap", allocates},

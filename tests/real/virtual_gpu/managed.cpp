@@ -15,7 +15,7 @@ __global__ void twice() { value *= 2; }
 hipError_t read_plain();
 
 int main() {
-  twice<<<1, 1> > >();
+  twice<<<1, 1>>>();
   const hipError_t launch = hipGetLastError();
   const bool copied = read_plain() == hipSuccess;
   static_cast<void>(hipDeviceSynchronize());
