@@ -151,7 +151,7 @@ class Writer {
 
   std::string expression(size_t type, int depth) {
     if (depth <= 0 || below(5) == 0) return one_of(types[type].variables);
-    return "(" + types[type].name + "(" + filled(one_of(types[type].forms), type, depth - 1) + "))";
+    return "static_cast<" + types[type].name + ">(" + filled(one_of(types[type].forms), type, depth - 1) + ")";
   }
 
   std::string filled(const std::string& form, size_t type, int depth) {
