@@ -67,7 +67,7 @@ TEST_F(Refusals, OfSourcesInRecipes) {
   const std::string sum = "sha256 = '" + std::string(64, 'a') + "'";
   const std::string commit = "commit = '" + std::string(40, 'a') + "'";
   for (const auto& [keys, message] :
-       Cases{{sum, "a source needs one of url, git, apt, deb and conda"},
+       Cases{{sum, "a source needs one of url, git, apt, deb, conda and directory"},
              {"url = 'ftp://example.org/a', " + sum, "'url' must start with"},
              {"url = 'file:///a', " + commit, "only a git source takes a 'commit'"},
              {"git = '/a'", "a git source needs a 'commit'"},

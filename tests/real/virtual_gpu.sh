@@ -40,7 +40,7 @@ ends() {
 programs() {
   compile features "$(listed "${targets[@]}")" "$sources/features.cpp"
   compile unoptimised gfx90a -O0 "$sources/features.cpp"
-  for name in sharing mistakes; do compile $name gfx90a "$sources/$name.cpp"; done
+  for name in sharing mistakes; do compile "$name" gfx90a "$sources/$name.cpp"; done
   compile first.o gfx90a -c "$sources/managed.cpp"
   compile other.o gfx90a -c -DOTHER "$sources/managed.cpp"
   compile managed gfx90a "$work/first.o" "$work/other.o"
@@ -72,7 +72,7 @@ every_target_loads() {
 
 generic_code_runs() {
   compile generic gfx9-4-generic,gfx11-generic -mcode-object-version=6 "$top/recipes/hip/gpu_hello.cpp"
-  for target in gfx950 gfx1153; do on $target -- "$work/generic"; done
+  for target in gfx950 gfx1153; do on "$target" -- "$work/generic"; done
 }
 
 check "install ${spec[*]}" cairn install "${spec[@]}"
@@ -95,7 +95,7 @@ check "with a small BAR they can only copy" prints 'copies only: ok' \
 for driver in amd mainline; do
   for bar in large small; do
     check "$driver driver, $bar BAR: two processes share a buffer" \
-      on gfx90a --virtual-driver $driver --virtual-bar $bar -- "$work/sharing" processes
+      on gfx90a --virtual-driver "$driver" --virtual-bar "$bar" -- "$work/sharing" processes
   done
 done
 
