@@ -54,7 +54,7 @@ class PartitionPlanner {
     for (StackEntries waiting = entries_; !waiting.empty();) {
       StackEntries chosen;
       for (const StackEntry* entry : waiting) {
-        if (chosen.empty() || joins(*entry, chosen, unify_ == Unify::always && parts.empty())) chosen.push_back(entry);
+        if (chosen.empty() || joins(*entry, chosen, unify_ == Unify::all && parts.empty())) chosen.push_back(entry);
       }
       std::erase_if(waiting, [&](const StackEntry* entry) { return std::ranges::count(chosen, entry) > 0; });
       parts.push_back(part_for(chosen, waiting));
@@ -68,7 +68,7 @@ class PartitionPlanner {
       return other->group != entry.group ||
              (package_of(*other, catalog_) == package_of(entry, catalog_) && other->suffix != entry.suffix);
     };
-    if (unify_ == Unify::never || std::ranges::any_of(others, is_apart)) return false;
+    if (unify_ == Unify::none || std::ranges::any_of(others, is_apart)) return false;
     return must_fit || std::holds_alternative<Plan>(solved(followed_by(others, {&entry})));
   }
 

@@ -173,7 +173,7 @@ void refuse_unsupported(const YamlValue& section) {
 
 void read_concretizer(const YamlValue& environment, StackFile& file) {
   const YamlValue* before_0_18 = environment.find("concretization");
-  if (before_0_18 && lower(before_0_18->string()) == "separately") file.unify = Unify::never;
+  if (before_0_18 && lower(before_0_18->string()) == "separately") file.unify = Unify::none;
   const YamlValue* concretizer = environment.find("concretizer");
   if (concretizer == nullptr) return;
   if (const YamlValue* unify = concretizer->find("unify")) file.unify = parse_unify(unify->string(), unify->place);

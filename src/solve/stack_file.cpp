@@ -46,8 +46,8 @@ void add_partition(const TomlValue& table, StackFile& file) {
 
 Unify parse_unify(std::string_view text, const Place& place) {
   const std::string word = lower(trim(text));
-  if (word == "true") return Unify::always;
-  if (word == "false") return Unify::never;
+  if (word == "true") return Unify::all;
+  if (word == "false") return Unify::none;
   if (word == "when_possible") return Unify::when_possible;
   throw malformed("'unify' must be true, false or when_possible, but is '{}'", text).at(place);
 }

@@ -17,7 +17,7 @@ struct StackEntry {
 };
 
 /// Whether the specs of a file share their dependencies. These are the choices of Spack's `unify`.
-enum class Unify { always, when_possible, never };
+enum class Unify { all, when_possible, none };
 
 /// Reads `true`, `false` or `when_possible`.
 Unify parse_unify(std::string_view text, const Place& place);
@@ -26,7 +26,7 @@ Unify parse_unify(std::string_view text, const Place& place);
 struct StackFile {
   std::vector<StackEntry> entries;
   std::vector<Partition> partitions;
-  Unify unify = Unify::always;
+  Unify unify = Unify::all;
   bool fresh = false;  ///< As `--fresh`.
 };
 
