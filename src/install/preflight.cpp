@@ -11,6 +11,7 @@
 #include "recipe/catalog.hpp"
 #include "schedule/build_cost.hpp"
 #include "site/declaration_check.hpp"
+#include "site/declared_environment.hpp"
 #include "store/manifest.hpp"
 
 namespace cairn {
@@ -42,7 +43,10 @@ void check_declarations(const Plan& plan, const Nodes& builds, const Site& site)
   std::set<std::string> checked;
   for (const Node* node : builds) {
     if (!node->instructions.build.compiles()) continue;
-    if (checked.insert(node->compiler.str()).second) check_compiler(node->compiler, site.host.environment);
+    if (checked.insert(node->compiler.str()).second) {
+      // A lock file has the variables of the compiler's modules only here.
+      check_compiler(node->compiler, with_declared(node->instructions.environment, site.host.environment));
+    }
     if (node->instructions.build.fortran && node->compiler.fc.empty()) {
       throw failure("{} needs Fortran, and {} has no Fortran compiler", node->label(), node->compiler.str())
           .with_hint("install gfortran, declare the compiler's fc, or turn the package's Fortran variant off");

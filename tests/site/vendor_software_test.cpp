@@ -38,6 +38,25 @@ TEST(VendorSoftware, RocmsCompilerSaysWhichGpusItKnows) {
   EXPECT_PRED2(contains, plan(old + R"(, { spec = "hip@6.0.0", prefix = "new" })", "gfx1310").out, "hip@6.0.0");
 }
 
+TEST(VendorSoftware, ALockFileBringsTheVariablesThatItsCompilerNeeds) {
+  const Workspace host;
+  const fs::path wrapper = host.write("vendor/bin/cc", "#!/bin/sh\ntest \"$PE_ENV\" = GNU && exec gcc \"$@\"\n", 0755);
+  const std::string version(trim(host.run({"gcc", "-dumpfullversion"}).out));
+  host.write("compilers.yaml", fmt::format(R"(compilers:
+- compiler:
+    spec: gcc@{0}
+    paths: {{cc: {1}, cxx: {1}}}
+    environment: {{set: {{PE_ENV: GNU}}}}
+)",
+                                           version, wrapper.string()));
+  host.package("app", "build.system = \"make\"",
+               {{"Makefile", "all:\ninstall:\n\tinstall -D Makefile $(PREFIX)/share/app\n"}});
+  ASSERT_EQ(host.cairn({"--config", "compilers.yaml", "plan", "app", "--lock", "app.lock"}).status, 0);
+  ASSERT_PRED2(contains, read_file(host.path("app.lock")), wrapper.string());
+  const Result result = host.cairn({"install", "--lock", "app.lock"});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
 /// Stand-ins for a Cray system, laid out as HPE's modules and sites' files describe it.
 class CraySite : public testing::Test, protected Workspace {
  protected:

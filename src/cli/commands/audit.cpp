@@ -12,6 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/installed.hpp"
 #include "cli/program_report.hpp"
+#include "plan/bundled.hpp"
 #include "stack/module_tree.hpp"
 
 namespace cairn {
@@ -125,6 +126,7 @@ class AuditCommand : public Command {
     Plan plan = recorded_plan(installation.prefix);
     const Node& root = plan.at(installation.package.name);
     if (bill_.empty()) return audit_packages(context, plan, store.prefixes(plan), root, gpus);
+    update_bundled(plan, Catalog(context.site().repositories));
     for (Node& node : plan.nodes) keep_sources_used(node, checksums_built_from(store.prefix_of(node)));
     print(json_text((bill_ == "spdx" ? spdx_bill : cyclonedx_bill)(plan, root, installation.time)));
     return 0;
