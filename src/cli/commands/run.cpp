@@ -14,6 +14,7 @@ class RunCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "The stack")->type_name("SPEC")->required();
+    declare_partition(app, partition_);
     virtual_gpu_.declare(app);
   }
 
@@ -23,7 +24,7 @@ class RunCommand : public Command {
     if (command_.empty()) throw malformed("no command follows the spec").with_hint("write 'cairn run SPEC -- COMMAND'");
     const Site& site = context.site();
     const Store store(site);
-    const Stack stack = pick_stack(store, one_spec_from(words_));
+    const Stack stack = pick_stack(store, one_spec_from(words_), partition_);
     Settings settings = all_settings(stack);
     Strings used = stack.needs;
     if (virtual_gpu_.is_wanted()) {
@@ -38,6 +39,7 @@ class RunCommand : public Command {
 
  private:
   Strings words_;
+  std::string partition_;
   Strings command_;
   VirtualGpu virtual_gpu_;
 };

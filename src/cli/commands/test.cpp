@@ -51,6 +51,7 @@ class TestCommand : public Command {
 
   void declare(CLI::App& app) override {
     app.add_option("spec", words_, "The stack")->type_name("SPEC")->required();
+    declare_partition(app, partition_);
     CLI::Option* to = app.add_option("--export", export_, "Only build, into a directory whose run.sh needs no cairn");
     to->type_name("DIR");
     app.add_option("--report", report_, "Write the builds and all output, without user or host names")
@@ -65,7 +66,7 @@ class TestCommand : public Command {
   int run(Context& context) override {
     const Site& site = context.site();
     const Store store(site);
-    const Stack stack = pick_stack(store, one_spec_from(words_));
+    const Stack stack = pick_stack(store, one_spec_from(words_), partition_);
     const std::vector<StackCheck> checks = checks_of(store, stack);
     if (checks.empty()) {
       throw failure("no package in {} has a self-check", stack.module_name())
@@ -118,6 +119,7 @@ class TestCommand : public Command {
   }
 
   Strings words_;
+  std::string partition_;
   fs::path export_;
   fs::path report_;
   bool require_gpu_ = false;
