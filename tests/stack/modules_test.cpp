@@ -172,11 +172,11 @@ TEST_P(ModuleTool, APackageThatIsOnlyStagedHasNoDefault) {
 
 TEST_P(ModuleTool, AShellUnloadsTheBuildThatItLoadedThoughTheNameHasMovedOn) {
   install_site();
-  EXPECT_EQ(shell("module load sdk/1.0 comm/1.0; old=$SDK_PATH$MPI_HOME; " +
-                  cairn_line("install sdk comm amdgpu_target=gfx942") +
-                  "module load app; test $old = $SDK_PATH$MPI_HOME && echo kept; module purge; changes; "
-                  "module load comm/1.0; echo $SDK_PATH"),
-            "kept\n" + says("location --stack sdk amdgpu_target=gfx942") + "\n");
+  const std::string printed = shell(
+      "module load sdk/1.0 comm/1.0; old=$SDK_PATH$MPI_HOME; " + cairn_line("install sdk comm amdgpu_target=gfx942") +
+      "module load app; test $old = $SDK_PATH$MPI_HOME && echo kept; module purge; changes; "
+      "module load comm/1.0; echo $SDK_PATH");
+  EXPECT_EQ(printed, "kept\n" + says("location --stack sdk amdgpu_target=gfx942") + "\n");
 }
 
 TEST_P(ModuleTool, AnMpiSurvivesLoadingItsOwnSdkButNeverSitsOnAnother) {
