@@ -265,6 +265,17 @@ added_target() {
   cmp cached.so "$library"
 }
 
+# The hipcc of a site's ROCm searches only its own tree.
+library_over_external() {
+  local hash
+  hash=$(cairn plan "${spec[@]}" | awk '$3 ~ /^hip@/ { print $2 }')
+  printf 'sandbox_paths = ["%s"]\n[packages.hip]\nexternals = [{ spec = "hip@%s", prefix = "%s" }]\nbuildable = false\n' \
+    "$root/store" "$version" "$(cairn location "hip/$hash")" >site.toml
+  "$tool" install rocprim amdgpu_target=gfx90a --root root --config site.toml --mirror "$root/sources"
+  "$tool" test rocprim --root root --config site.toml | tee report
+  grep -E '^(passed|skipped) +rocprim/' report
+}
+
 # Arguments: the status and a pattern of the message, then the recipe's only source.
 source_refused() {
   local status=0
@@ -323,6 +334,7 @@ if [[ $version != 5.* ]]; then
   check "every CMake package is found and links" with_module lmod every_cmake_package
   check "every pkg-config file links" with_module lmod every_pkg_config_file
   check "rocminfo, amdgpu-arch and --offload-arch=native see the virtual GPU" asking_the_gpu
+  check "a library that is built over a site's ROCm passes its check" library_over_external
 fi
 check "cairn test passes" cairn test "${spec[@]}"
 check "a second install builds nothing" nothing_to_rebuild
