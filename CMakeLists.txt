@@ -34,12 +34,19 @@ set_target_properties(cairn_step PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_library(cairn_core STATIC ${CAIRN_GENERATED_SOURCES})
 target_link_libraries(cairn_core PUBLIC cairn_step cairn_dependencies)
 set_target_properties(cairn_core PROPERTIES UNITY_BUILD_MODE GROUP)
+# Every unit compiles the standard containers, JSON and regular expressions anew, so a unity build has only three, of
+# about equal size. These layers each start one.
+set(first_of_units base build solve)
 foreach(layer IN LISTS CAIRN_LAYERS)
+  if(layer IN_LIST first_of_units)
+    set(unit ${layer})
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
   list(REMOVE_ITEM sources ${step_sources})
   target_sources(cairn_core PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
+set_source_files_properties(${CAIRN_GENERATED_SOURCES} PROPERTIES UNITY_GROUP ${unit})
 
 # It runs inside sandboxes, which show no library of the toolchain that built it. RHEL packages the static libstdc++
 # apart, but there the distribution's shared one serves.

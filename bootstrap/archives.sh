@@ -5,10 +5,10 @@ tell() {
   printf 'cairn: %s\n' "$1" >&2
 }
 
-# A compiler takes up to 1.5 GB, and a login node is shared.
+# A compiler takes up to 2 GB, and a login node is shared.
 job_count() {
   jobs=$(nproc)
-  for limit in 8 $(($(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo) / 1500000)); do
+  for limit in 8 $(($(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo) / 2000000)); do
     [ "$jobs" -le "$limit" ] || jobs=$limit
   done
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs > 0 ? jobs : 1))}"

@@ -23,7 +23,7 @@ Recipe recipe_for(const Node& node, const Catalog& catalog) {
   return recipe ? *recipe : Recipe{.name = node.name};
 }
 
-Json spack_external(const Plan& plan, const Node& node, const Recipe& recipe, const fs::path& tree,
+Json external_entry(const Plan& plan, const Node& node, const Recipe& recipe, const fs::path& tree,
                     const fs::path& own_prefix) {
   const SpackTerms& terms = recipe.spack;
   const Node* numbered_as = plan.find(terms.version_of);
@@ -67,7 +67,7 @@ Json spack_packages(const Plan& plan, const std::vector<Handover>& modules, cons
     for (const Node* node : module.members) {
       const Recipe recipe = recipe_for(*node, catalog);
       if (!recipe.spack.exported || !is_offered(*node, recipe, module)) continue;
-      const Json external = spack_external(plan, *node, recipe, module.tree, prefixes.at(node->name));
+      const Json external = external_entry(plan, *node, recipe, module.tree, prefixes.at(node->name));
       const std::string name = recipe.spack.names.empty() ? node->name : recipe.spack.names.front();
       packages[name] = {{"buildable", false}, {"externals", Json::array({external})}};
       // Spack would otherwise be free to build another MPI.
