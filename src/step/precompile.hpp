@@ -12,7 +12,7 @@ namespace cairn {
 /// file's time, and make compiles everything again if that changes.
 void store_precompile_rules(const std::vector<PrecompileRule>& rules, const Control& control);
 
-/// Those of every rule that matches the call's source, in the recipe's order.
+/// Those of every rule that matches the call's source, in the recipe's order. None if they could change it.
 Strings headers_to_precompile(const CompilerCall& call, const Control& control);
 
 /// One header that includes them all, precompiled now unless an earlier compile with the same flags has done so.

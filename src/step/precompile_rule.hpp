@@ -4,7 +4,7 @@
 
 namespace cairn {
 
-/// Headers that a recipe wants parsed once, for all the C++ and HIP sources that match.
+/// Headers that a recipe wants parsed once, for all the C, C++ and HIP sources that match.
 struct PrecompileRule {
   Strings sources;  ///< Globs over paths within the source tree.
   Strings headers;  ///< As they would stand between angle brackets.

@@ -76,6 +76,28 @@ TEST_P(PrecompiledHeaders, AreLeftOutIfOneIsMissing) {
   EXPECT_EQ(headers_made(), 0);
 }
 
+TEST_P(PrecompiledHeaders, AreLeftOutWhereASourceDefinesAMacroForItsHeaders) {
+  write_package(for_lib, {{"include/shared.h",
+                           "#pragma once\n#ifdef OWN\n#define SHARED OWN\n#else\n#define SHARED \"first\"\n#endif\n"},
+                          {"lib/a.cpp",
+                           " # define OWN \"own\"\r\n#include <cstdio>\r\n#include <shared.h>\r\nint a = "
+                           "std::printf(\"a:%s \", SHARED);\r\n"}});
+  EXPECT_EQ(output(), "a:own b:first c:none ");
+}
+
+TEST_P(PrecompiledHeaders, ServeCApartFromCxxAndThroughALink) {
+  write_package(for_lib, {{"include/shared.h",
+                           "#ifdef __cplusplus\n#define SHARED \"c++\"\n#else\n#define SHARED \"c\"\n#endif\n"},
+                          {"lib/d.c", "int puts(const char*);\nint main(void) { return puts(SHARED) < 0; }\n"},
+                          {"Makefile",
+                           "program:\n\tln -s ../source/lib/d.c ../tmp/link.c\n"
+                           "\t$(CC) -Iinclude -c lib/a.cpp -o a.o\n\t$(CC) -Iinclude -c ../tmp/link.c -o d.o\n"
+                           "\t$(CXX) a.o d.o -o $@\n"
+                           "install:\n\tcp program $(PREFIX)\n\tls ../cairn/precompiled >$(PREFIX)/made\n"}});
+  EXPECT_EQ(output(), "a:c++ c\n");
+  EXPECT_EQ(headers_made(), 2);
+}
+
 TEST_P(PrecompiledHeaders, HideNoError) {
   write_package(for_lib, {{"lib/a.cpp", "#error a fault of its own\n"}});
   EXPECT_THAT(output(), testing::HasSubstr("a fault of its own"));
