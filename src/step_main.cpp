@@ -19,6 +19,7 @@ int act_as_named(Strings words, const Environment& environment) {
       return 0;
     }
     if (!command.empty() && words[1] == "compile") return run_compile_job({command}, control, environment);
+    if (!command.empty() && words[1] == "libtool") return run_libtool(command, environment);
     throw malformed("cairn starts this program itself, inside builds").with_hint("see 'cairn --help'");
   }
   words[0] = fs::read_symlink(control.originals() / name);

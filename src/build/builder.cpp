@@ -3,6 +3,7 @@
 #include "binary/file_walk.hpp"
 #include "build/merge.hpp"
 #include "build/systems.hpp"
+#include "build/unity.hpp"
 #include "source/replacement.hpp"
 #include "step/precompile.hpp"
 #include "step/stage_state.hpp"
@@ -100,6 +101,7 @@ void Builder::prepare_sources(const UnpackedSources& unpacked) {
     run_steps(Phase::prepare, {{"autoreconf", "--force", "--install"}}, project);
   }
   store_precompile_rules(job_.recipe().precompile, stage_.control());
+  write_unity_groups(job_, stage_);
   stage_.mark(Phase::prepare);
 }
 
@@ -111,6 +113,7 @@ void Builder::compile_and_install() {
     remove_tree(stage_.build());
     make_directories(stage_.build());
     run_steps(Phase::configure, commands.configure, commands.directory);
+    make_unity_files_relative(stage_);
     stage_.mark(Phase::configure);
   }
   run_steps(Phase::build, commands.build, commands.directory);

@@ -1,6 +1,7 @@
 #include "build/systems.hpp"
 
 #include "build/environment.hpp"
+#include "build/unity.hpp"
 
 namespace cairn {
 namespace {
@@ -59,10 +60,12 @@ SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Pl
     // By a relative name, so that the stage's path is compiled into nothing.
     const fs::path script = "." / (project / "configure").lexically_relative(directory);
     const Strings configure = {script, "--prefix=" + prefix, "--libdir=" + prefix + "/lib"};
-    return {directory, {followed_by(configure, args)}, {{"make"}}, {{"make", "install"}}};
+    Strings make = {"make"};
+    if (job.recipe().bypass_libtool) make.emplace_back("LIBTOOL=cairn-step libtool $(top_builddir)/libtool");
+    return {directory, {followed_by(configure, args)}, {make}, {{"make", "install"}}};
   }
   if (system == BuildSystem::cmake) {
-    const Strings configure = cmake_configure(job, stage, project);
+    const Strings configure = followed_by(cmake_configure(job, stage, project), unity_arguments(job, stage));
     return {directory, {followed_by(configure, args)}, {{"make"}}, {{"cmake", "--install", "."}}};
   }
   if (system == BuildSystem::meson) {

@@ -57,6 +57,18 @@ void apply_local_fix(const Recipe& recipe, const LocalFix& fix, Instructions& in
   instructions.local.push_back(fix.str());
 }
 
+void refuse_keys_of_other_systems(const Recipe& recipe, const Build& build) {
+  const auto refuse = [&](const char* key, BuildSystem system) {
+    if (build.system == system) return;
+    throw malformed("{} has the build system '{}', but build.{} is for '{}'", recipe.name, name_of(build.system), key,
+                    name_of(system))
+        .at(recipe.place)
+        .with_hint("remove the key; build.precompile works with any system");
+  };
+  if (!build.unity.empty()) refuse("unity", BuildSystem::cmake);
+  if (build.bypass_libtool) refuse("bypass_libtool", BuildSystem::autotools);
+}
+
 bool has_assumed_variants(const Variants& chosen, const Variants& wanted) {
   return std::ranges::all_of(wanted, [&](const auto& entry) {
     const auto values = chosen.find(entry.first);
@@ -96,6 +108,7 @@ Instructions resolve(const Recipe& recipe, const Version& version, const Variant
   for (const LocalFix& fix : recipe.local_fixes) {
     if (holds(fix.when)) apply_local_fix(recipe, fix, instructions);
   }
+  refuse_keys_of_other_systems(recipe, instructions.build);
   for (auto& [path, script] : instructions.stack.scripts) script = script_text(recipe, script);
   for (Proof& proof : instructions.proofs) {
     for (std::string& word : proof.command) word = script_text(recipe, word);

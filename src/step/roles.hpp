@@ -19,6 +19,10 @@ void supervise(const Descriptor& link, const Environment& environment);
 /// output on record as unfinished until it is whole. Returns the compiler's status.
 int run_compile_job(const CompilerCall& call, const Control& control, const Environment& environment);
 
+/// Stands in for the libtool script that is the first word. The script takes longer to start than most C files take to
+/// compile, so a plain compile for a shared library is done here; everything else is handed to it.
+int run_libtool(const Strings& words, const Environment& environment);
+
 /// The words without their `-jN` in any spelling, which would bypass the pool. `-j1` asks for order, and stays.
 Strings without_job_count(const Strings& words);
 
