@@ -78,6 +78,12 @@ spec="openmpi@5.0.7+rocm fabrics=ucx,xpmem,cma amdgpu_target=gfx90a ^$ucx ^llvm+
 prove xpmem "$spec"
 check "  UCX carries the messages unasked" ring_prints "all connections are ucx" "$spec" \
   --mca hook_comm_method_display mpi_init
+for driver in amd mainline; do
+  for bar in large small; do
+    check "  it moves device buffers between virtual GPUs, with the $driver driver and a $bar BAR" \
+      cairn test "$spec" --virtual-gpu gfx90a,gfx90a --virtual-driver "$driver" --virtual-bar "$bar"
+  done
+done
 check "  libmpi loads no HIP" needs_no_hip "$spec"
 check "UCX fails on a ROCm tree without headers, and names the transport" rocm_without_headers
 
