@@ -10,7 +10,8 @@ interface() (
     echo "$file"
     if [[ -L $file ]] || ! readelf -h "$file" &>/dev/null || [[ $file == *.a ]]; then continue; fi
     {
-      nm -D --defined-only "$file" 2>/dev/null | cut -d' ' -f2-
+      # GNU ld also lists each version's name as an absolute symbol, and lld does not.
+      nm -D --defined-only "$file" 2>/dev/null | awk '$2 != "A" { print $2, $3 }'
       readelf -d "$file" | sed -n 's/.*(NEEDED) *//p'
     } | sort | sed "s|^|$file: |"
   done
