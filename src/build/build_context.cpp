@@ -4,6 +4,7 @@
 #include <map>
 
 #include "build/environment.hpp"
+#include "build/linked_prefixes.hpp"
 #include "build/tool_mounts.hpp"
 #include "build/tools.hpp"
 #include "site/declared_environment.hpp"
@@ -57,16 +58,21 @@ bool is_installed_by_cairn(const fs::path& program, const BuildJob& job) {
   });
 }
 
-/// What the declared variables point to. A directory that holds the home or the root would show a build far too much.
+/// What the declared variables and the externals' links point to. A directory that holds the home or the root would
+/// show a build far too much.
 Paths declared_paths(const BuildJob& job) {
-  const fs::path home = value_of(job.site.host.environment, "HOME");
   Paths paths;
-  for (const fs::path& named : paths_named_in(declared_environment(job))) {
-    const fs::path prefix = prefix_holding(named);
-    for (const fs::path& path : {prefix, named}) {
-      if (path != site_software && !is_within(home, path) && !is_within(job.site.root, path)) paths.push_back(path);
-    }
+  for (const fs::path& named : paths_named_in(declared_environment(job)))
+    append(paths, Paths{prefix_holding(named), named});
+  for (const Node* input : job.plan.build_inputs(job.node)) {
+    const fs::path& prefix = job.prefixes.at(input->name);
+    if (input->action == Action::external && prefix != "/" && !is_in_base_system(prefix))
+      append(paths, prefixes_linked_from(prefix));
   }
+  const fs::path home = value_of(job.site.host.environment, "HOME");
+  std::erase_if(paths, [&](const fs::path& path) {
+    return path == site_software || is_within(home, path) || is_within(job.site.root, path);
+  });
   return paths;
 }
 

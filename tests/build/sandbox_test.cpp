@@ -40,6 +40,30 @@ TEST_F(Sandboxing, LoadedModulesReachNeitherTheBuildNorItsHash) {
   EXPECT_EQ(Json::parse(cairn({"plan", "--json", "--fresh", "spy"}).out)["nodes"][0]["action"], "installed");
 }
 
+TEST_F(Sandboxing, AnExternalMadeOfLinksBringsTheirPrefixesButNotTheHome) {
+  if (!host_has_sandbox()) GTEST_SKIP() << "bubblewrap cannot run here";
+  const auto link = [&](const std::string& name, const fs::path& target) {
+    make_directories(path(name).parent_path());
+    fs::create_symlink(target, path(name));
+  };
+  write("sw/tool/bin/tool", "#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/../share/data\"\n", 0755);
+  write("sw/tool/share/data", "found\n");
+  write("sw/stranger/file", "stranger\n");
+  write("home/secret", "secret\n");
+  link("between/bin/tool", "../../sw/tool/bin/tool");
+  link("view/bin/tool", path("between/bin/tool"));
+  link("view/secret", path("home/secret"));
+  link("view/cycle", "cycle");
+  package("tool", "[build]\nsystem = \"copy\"\n", {{"file", ""}});
+  const fs::path config =
+      write("site.toml",
+            fmt::format("[packages.tool]\nbuildable = false\nexternals = [{{ spec = 'tool@1.0', prefix = '{}' }}]\n",
+                        path("view").string()));
+  EXPECT_EQ(seen_by_build("tool; cat " + shell_line({path("sw/stranger/file"), path("home/secret")}),
+                          "depends = ['tool']\n", {"--config", config}),
+            "found\n");
+}
+
 TEST_F(Sandboxing, ABuildSeesOnlyWhatItDeclared) {
   if (!host_has_sandbox()) GTEST_SKIP() << "bubblewrap cannot run here";
   for (const char* name : {"declared", "stranger"}) package(name, "[build]\nsystem = \"copy\"\n", {{"file", ""}});
