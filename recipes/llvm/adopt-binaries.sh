@@ -1,9 +1,10 @@
 #!/bin/sh
 # Makes conda-forge's LLVM packages, unpacked into the current directory, stand on their own.
-# Arguments: the prefixes of zlib, zstd and xz.
+# Arguments: the libraries that they take from dependencies.
+# Where one is missing, the loader finds the host's.
 set -eu
 
-for library in "$1/lib/libz.so.1" "$2/lib/libzstd.so.1" "$3/lib/liblzma.so.5"; do
+for library; do
   if [ -e "$library" ]; then ln -s "$library" lib/; fi
 done
 find . -xtype l -delete
