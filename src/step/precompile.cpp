@@ -44,7 +44,8 @@ CompilerCall shared_flags(const CompilerCall& call) {
 
 /// Each directory of a project has include paths of its own. To tell those apart would leave little to share.
 fs::path header_path(const std::string& includes, const CompilerCall& call, const Control& control) {
-  const CompilerCall flags = shared_flags(call).without({"-I*", "-isystem*"}, {"-I", "-isystem"});
+  const CompilerCall flags =
+      shared_flags(call).without({"-I*", "-iquote*", "-isystem*"}, {"-I", "-iquote", "-isystem"});
   const std::string key = includes + language_of(call) + join(flags.words, " ");
   return control.precompiled() / fmt::format("{:016x}.h", std::hash<std::string>()(key));
 }
@@ -61,7 +62,10 @@ CompilerCall precompiling_call(const CompilerCall& call, const Control& control)
   CompilerCall flags = shared_flags(call).with({fmt::format("-fmacro-prefix-map={}=.", control.stage.string())});
   // Then __FILE__ in the headers does not depend on which directory came first.
   for (std::string& word : flags.words) {
-    if (glob_matches("-I?*", word)) word = "-I" + fs::absolute(word.substr(2)).lexically_normal().string();
+    for (const std::string option : {"-I", "-iquote"}) {
+      if (glob_matches(option + "?*", word))
+        word = option + fs::absolute(word.substr(option.size())).lexically_normal().string();
+    }
   }
   // Otherwise clang instantiates the headers' templates anew for every source.
   if (call.is_clang()) flags = flags.with({"-fpch-instantiate-templates"});
@@ -98,7 +102,8 @@ Strings headers_to_precompile(const CompilerCall& call, const Control& control) 
 std::optional<fs::path> precompiled_header_for(const CompilerCall& call, const Control& control,
                                                const Environment& environment) {
   std::string includes;
-  for (const std::string& name : headers_to_precompile(call, control)) includes += fmt::format("#include <{}>\n", name);
+  for (const std::string& name : headers_to_precompile(call, control))
+    includes += fmt::format("#include \"{}\"\n", name);
   if (includes.empty() || (call.is_hip() && !call.has("--offload-*-only"))) return std::nullopt;
 
   const fs::path header = header_path(includes, call, control);
@@ -109,7 +114,13 @@ std::optional<fs::path> precompiled_header_for(const CompilerCall& call, const C
   // All the compiles that miss it at one moment make it. That is as quick as waiting for one, and needs no lock.
   write_header(header, includes, control);
   const fs::path draft = temporary_sibling(precompiled);
-  if (!run({precompiling_call(call, control).with({header, "-o", draft}).words, environment}).ok()) return std::nullopt;
+  const Outcome outcome = run({precompiling_call(call, control).with({header, "-o", draft}).words, environment});
+  if (!outcome.ok()) {
+    // Without the compiler's words, which would be taken for the cause if the build later fails.
+    fmt::print(stderr, "cairn: compiling {} without {}, which cannot be precompiled\n", call.output().string(),
+               header.string());
+    return std::nullopt;
+  }
   fs::rename(draft, precompiled);
   return header;
 }

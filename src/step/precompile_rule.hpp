@@ -7,7 +7,7 @@ namespace cairn {
 /// Headers that a recipe wants parsed once, for all the C, C++ and HIP sources that match.
 struct PrecompileRule {
   Strings sources;  ///< Globs over paths within the source tree.
-  Strings headers;  ///< As they would stand between angle brackets.
+  Strings headers;  ///< As `#include` names them.
 };
 
 }  // namespace cairn

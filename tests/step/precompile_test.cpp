@@ -74,6 +74,7 @@ TEST_P(PrecompiledHeaders, AreLeftOutIfOneIsMissing) {
   write_package("[[build.precompile]]\nsources = [\"*\"]\nheaders = [\"shared.h\", \"generated.h\"]\n");
   EXPECT_EQ(output(), "a:none b:none c:none ");
   EXPECT_EQ(headers_made(), 0);
+  EXPECT_EQ(occurrences(cairn({"log", "p"}).out, "which cannot be precompiled"), 3);
 }
 
 TEST_P(PrecompiledHeaders, AreLeftOutWhereASourceDefinesAMacroForItsHeaders) {
@@ -91,7 +92,7 @@ TEST_P(PrecompiledHeaders, ServeCApartFromCxxAndThroughALink) {
                           {"lib/d.c", "int puts(const char*);\nint main(void) { return puts(SHARED) < 0; }\n"},
                           {"Makefile",
                            "program:\n\tln -s ../source/lib/d.c ../tmp/link.c\n"
-                           "\t$(CC) -Iinclude -c lib/a.cpp -o a.o\n\t$(CC) -Iinclude -c ../tmp/link.c -o d.o\n"
+                           "\t$(CC) -Iinclude -c lib/a.cpp -o a.o\n\t$(CC) -iquoteinclude -c ../tmp/link.c -o d.o\n"
                            "\t$(CXX) a.o d.o -o $@\n"
                            "install:\n\tcp program $(PREFIX)\n\tls ../cairn/precompiled >$(PREFIX)/made\n"}});
   EXPECT_EQ(output(), "a:c++ c\n");
