@@ -62,8 +62,8 @@ every_target_loads() {
   while read -r target _; do
     [[ $target == gfx* && $target != *-generic ]] || continue
     # For some targets the planner would choose another ROCm than the one under test.
-    cairn plan --json rocm "amdgpu_target=$target" ^llvm+prebuilt >plan || continue
-    grep -q '"action": *"build"' plan || all+=("$target")
+    cairn plan --json rocm "amdgpu_target=$target" ^llvm+prebuilt >plan.json || continue
+    grep -q '"action": *"build"' plan.json || all+=("$target")
   done <"$top/data/gpu-processors.tsv"
   ((${#all[@]} > 30))
   compile load "$(listed "${all[@]}")" -O0 "$sources/load.cpp"
