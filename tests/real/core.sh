@@ -132,29 +132,12 @@ installed_by_cmake() {
   installed/bin/host
 }
 
-# Reads a linker's trace. Where the host has development packages, a link may succeed by their help alone.
-expect_no_host_packages() {
-  grep -F "$root/" "$1"
-  expect "the host's libraries" "$(grep -E '^(/usr)?/lib[^ ]*/lib(drm|elf|lzma|numa|z)[^/]*\.(so|a)$' "$1")" ""
-}
-
-every_cmake_package() {
-  cmake -S "$top/tests/real/cmake-everything" -B . -DCMAKE_CXX_COMPILER=g++
-  cmake --build . | tee trace
-  expect_no_host_packages trace
-  ls uses_hip__amdhip64 uses_hsakmt__hsakmt
-  for program in uses_*; do "./$program"; done
-}
-
-every_pkg_config_file() {
-  local file
-  echo 'int main(void) { return 0; }' >main.c
-  for file in "$ROCM_PATH"/lib/pkgconfig/*.pc; do
-    # shellcheck disable=SC2046 # They are several words.
-    gcc main.c -Wl,--trace,--whole-archive $(pkg-config --cflags --libs "$(basename "$file" .pc)") -Wl,--no-whole-archive >trace
-    expect_no_host_packages trace
-    ./a.out
-  done
+# The user's tree has more than hip's, which the recipe checks.
+every_package() {
+  sh "$top/recipes/hip/link-every-package.sh" "$ROCM_PATH" "$(command -v gcc)" "$(command -v g++)" \
+    "$top/recipes/hip/every-package.cmake"
+  printf 'cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(ROCmCMakeBuildTools REQUIRED)\n' >CMakeLists.txt
+  cmake .
 }
 
 code_objects() {
@@ -331,8 +314,7 @@ if [[ $version != 5.* && -z ${LLVM_SPEC-} ]]; then
   check "CMake installs a program with OpenMP and link-time optimisation" with_module lmod installed_by_cmake amdclang
 fi
 if [[ $version != 5.* ]]; then
-  check "every CMake package is found and links" with_module lmod every_cmake_package
-  check "every pkg-config file links" with_module lmod every_pkg_config_file
+  check "every CMake package and pkg-config file is found and links" with_module lmod every_package
   check "rocminfo, amdgpu-arch and --offload-arch=native see the virtual GPU" asking_the_gpu
   check "a library that is built over a site's ROCm passes its check" library_over_external
 fi

@@ -4,12 +4,11 @@ project(everything C CXX)
 
 file(GLOB packages RELATIVE $ENV{ROCM_PATH}/lib/cmake $ENV{ROCM_PATH}/lib/cmake/*)
 list(REMOVE_ITEM packages hip-lang) # enable_language(HIP) is its only user.
-foreach(package IN LISTS packages ITEMS ROCmCMakeBuildTools)
+foreach(package IN LISTS packages)
   find_package(${package} REQUIRED CONFIG)
 endforeach()
 
-file(WRITE ${PROJECT_BINARY_DIR}/main.c "int main(void) { return 0; }\n")
-add_library(main OBJECT ${PROJECT_BINARY_DIR}/main.c)
+add_library(main OBJECT main.c)
 get_directory_property(targets IMPORTED_TARGETS)
 foreach(target IN LISTS targets)
   get_target_property(type ${target} TYPE)
