@@ -19,7 +19,7 @@ timed() {
   { time "${@:2}" >"$1.log" 2>&1; } 2>"$1.time" || { tail -n 30 "$1.log" >&2 && exit 1; }
 }
 
-for side in old new; do
+for side in new old; do
   mkdir "$work/$side"
   git -C "$checkout" archive "$([[ $side == old ]] && echo "$commit" || echo HEAD)" | tar -x -C "$work/$side"
   timed "$work/$side-cairn" "$work/$side/cairn" --version
