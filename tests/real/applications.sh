@@ -69,7 +69,7 @@ sundials() {
 }
 
 spfft() {
-  [[ -e $root/stacks/hipfft ]] || cairn install hipfft "${settings[@]}" --untested
+  [[ -e $root/stacks/hipfft ]] || cairn install hipfft "${settings[@]}"
   module load hipfft
   unpack source spfft 675a048124a96b8c7f89d59d3ac0355833e28b38622e76c4d478ee91b25d766c
   cmake -S source -B build -DSPFFT_GPU_BACKEND=ROCM -DSPFFT_MPI=OFF -DSPFFT_BUILD_TESTS=ON -DSPFFT_BUNDLED_LIBS=OFF
