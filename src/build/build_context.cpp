@@ -1,8 +1,10 @@
 #include "build/build_context.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
+#include "binary/file_walk.hpp"
 #include "build/environment.hpp"
 #include "build/linked_prefixes.hpp"
 #include "build/tool_mounts.hpp"
@@ -56,6 +58,18 @@ bool is_installed_by_cairn(const fs::path& program, const BuildJob& job) {
   return std::ranges::any_of(job.plan.build_inputs(job.node), [&](const Node* input) {
     return input->action != Action::external && is_within(program, job.prefixes.at(input->name));
   });
+}
+
+/// An aclocal knows only its own prefix, while libtool and pkg-config may each lie in another. The distribution's
+/// macros come last, since they may belong to versions that were passed over.
+std::string macro_path(const std::map<std::string, fs::path>& tools) {
+  Strings directories;
+  for (const auto& [name, program] : tools) {
+    const fs::path directory = real_path(program).parent_path().parent_path() / "share/aclocal";
+    if (fs::is_directory(directory)) directories.push_back(directory);
+  }
+  std::stable_partition(directories.begin(), directories.end(), std::not_fn(is_in_base_system));
+  return join(directories, ":");
 }
 
 /// What the declared variables and the externals' links point to. A directory that holds the home or the root would
@@ -139,7 +153,9 @@ void BuildContext::install_shims(const BuildJob& job) {
   tool_mounts.add(job.node.compiler, job.site);
   const auto compilers = compilers_of(job.node.compiler);
   for (const auto& [name, program] : compilers) intercept(name, program);
-  for (const auto& [name, program] : tools_of(job)) {
+  const auto tools = tools_of(job);
+  if (tools.contains("aclocal")) add_variables(environment_, {{"ACLOCAL_PATH", macro_path(tools)}});
+  for (const auto& [name, program] : tools) {
     if (compilers.contains(name)) continue;
     if (!is_installed_by_cairn(program, job)) tool_mounts.add(program, job.site);
     if (name == "make" || name == "gmake" || name == "ninja") {

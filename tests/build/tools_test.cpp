@@ -64,6 +64,17 @@ TEST_F(Tools, AModuleWinsOverTheDistribution) {
   EXPECT_EQ(made(), "from the module\n");
 }
 
+TEST_F(Tools, AclocalFindsTheMacrosOfToolsInOtherPrefixes) {
+  package("app", std::string(built_by_make) + "tools = ['aclocal', 'libtoolize']\n",
+          {{"Makefile", "all:\ninstall:\n\taclocal >$(PREFIX)/made\n"}});
+  write("automake/bin/aclocal", "#!/bin/sh\ncat \"${ACLOCAL_PATH%%:*}/libtool.m4\"\n", 0755);
+  write("libtool/bin/libtoolize", "#!/bin/sh\n", 0755);
+  write("libtool/share/aclocal/libtool.m4", "from the module\n");
+  load("automake");
+  load("libtool");
+  EXPECT_EQ(made(), "from the module\n");
+}
+
 TEST_F(Tools, OneThatIsTooOldIsNamedOrReplacedByItsRecipe) {
   load_script("old", "echo gen 3.6.8");
   EXPECT_THAT(made(), HasSubstr(fmt::format("gen@3.7: ({} is 3.6.8), for app\n", path("old/bin/gen").string())));
