@@ -1,6 +1,7 @@
 #include "build/builder.hpp"
 
 #include "binary/file_walk.hpp"
+#include "build/compile_ahead.hpp"
 #include "build/merge.hpp"
 #include "build/systems.hpp"
 #include "build/unity.hpp"
@@ -114,6 +115,7 @@ void Builder::compile_and_install() {
     make_directories(stage_.build());
     run_steps(Phase::configure, commands.configure, commands.directory);
     make_unity_files_relative(stage_);
+    write_compile_ahead_rules(job_, stage_);
     stage_.mark(Phase::configure);
   }
   run_steps(Phase::build, commands.build, commands.directory);

@@ -1,5 +1,6 @@
 #include "build/systems.hpp"
 
+#include "build/compile_ahead.hpp"
 #include "build/environment.hpp"
 #include "build/unity.hpp"
 
@@ -66,7 +67,9 @@ SystemCommands system_commands(const BuildJob& job, const Stage& stage, const Pl
   }
   if (system == BuildSystem::cmake) {
     const Strings configure = followed_by(cmake_configure(job, stage, project), unity_arguments(job, stage));
-    return {directory, {followed_by(configure, args)}, {{"make"}}, {{"cmake", "--install", "."}}};
+    Steps build = compile_ahead_commands(job, stage);
+    build.push_back({"make"});
+    return {directory, {followed_by(configure, args)}, build, {{"cmake", "--install", "."}}};
   }
   if (system == BuildSystem::meson) {
     const Strings configure = {"meson",

@@ -131,7 +131,8 @@ struct Build {
   Steps finish;    ///< In the prefix, after `replace_installed`.
   StringMap copy;  ///< For `copy`: from a path in the source or a resource, to a path in the prefix.
   std::vector<PrecompileRule> precompile;
-  Steps unity;  ///< For CMake: groups of sources, as globs, that are each compiled as one file.
+  Steps unity;            ///< For CMake: groups of sources, as globs, that are each compiled as one file.
+  Strings compile_ahead;  ///< For CMake: targets whose objects need nothing that the build makes.
   bool bypass_libtool = false;
   bool in_source = false;
   bool fortran = false;
@@ -148,8 +149,8 @@ void fields(const Build*, auto&& visit) {
         Field("replace_installed", &Build::replace_installed), Field("env", &Build::env),
         Field("prepare", &Build::prepare), Field("finish", &Build::finish), Field("copy", &Build::copy),
         Field("precompile", &Build::precompile), Field("unity", &Build::unity),
-        Field("bypass_libtool", &Build::bypass_libtool), Field("in_source", &Build::in_source),
-        Field("fortran", &Build::fortran));
+        Field("compile_ahead", &Build::compile_ahead), Field("bypass_libtool", &Build::bypass_libtool),
+        Field("in_source", &Build::in_source), Field("fortran", &Build::fortran));
 }
 
 /// How a package appears in a merged tree. Globs and paths are relative to its prefix.

@@ -66,6 +66,7 @@ void refuse_keys_of_other_systems(const Recipe& recipe, const Build& build) {
         .with_hint("remove the key; build.precompile works with any system");
   };
   if (!build.unity.empty()) refuse("unity", BuildSystem::cmake);
+  if (!build.compile_ahead.empty()) refuse("compile_ahead", BuildSystem::cmake);
   if (build.bypass_libtool) refuse("bypass_libtool", BuildSystem::autotools);
 }
 
