@@ -49,7 +49,8 @@ const Strings integer_forms{"# + #",
                             "((const T*)in)[I & 31]",
                             "vs[0] - vs[1]"};
 
-// Adding zero makes -0 and +0 the same, where either may be the result.
+// Adding zero makes -0 and +0 the same, where either may be the result. It also hides a fault of LLVM's: it narrows a
+// product of floats to a half with v_fma_mixlo_f16 and an addend of +0, which turns -0 into +0.
 const Strings float_forms{"# + #",
                           "# - #",
                           "# * #",
@@ -69,12 +70,12 @@ const Strings float_forms{"# + #",
                           "T(__builtin_elementwise_min(#, #)) + T(0)",
                           "T(__builtin_elementwise_max(#, #)) + T(0)",
                           "__builtin_ldexpf(#, int8_t(I))",
-                          "float(F)",
+                          "T(float(F)) + T(0)",
                           "float(I)",
                           "int8_t(I)",
                           "float_from<T>(I)",
                           "C ? # : #",
-                          "vf[1] * vh[0]"};
+                          "T(vf[1] * vh[0]) + T(0)"};
 
 const Strings vector_forms{"# + #", "# - #", "# * #", "-#", "#.yx", "#.xx * #.yy", "T{E, E}", "C ? # : #"};
 const Strings conditions{"I < I",  "I == I",       "I > K",  "F < F",  "!(F >= F)",
