@@ -42,7 +42,8 @@ static const struct VirtualGpuDriver* driver(void) {
     fprintf(stderr, "virtual GPU: %s\n", dlerror());
     _exit(EX_SOFTWARE);
   }
-  return loaded_driver = dlsym(library, "virtual_gpu_driver");
+  loaded_driver = dlsym(library, "virtual_gpu_driver");
+  return loaded_driver;
 }
 
 static const char* after(const char* start, const char* path) {

@@ -47,7 +47,7 @@ std::string plain_name(const std::string& written) {
   }
   // Kokkos once called gfx906, gfx908 and gfx90a by these names.
   if (glob_matches("vega90?", word)) word.replace(0, 4, "gfx");
-  if (const std::string numbered = processor_numbered(word); find_gpu_processor(numbered)) return numbered;
+  if (std::string numbered = processor_numbered(word); find_gpu_processor(numbered)) return numbered;
   return word == lower(written) || !find_gpu_processor(word.substr(0, word.find(':'))) ? written : word;
 }
 
