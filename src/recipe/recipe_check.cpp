@@ -79,7 +79,10 @@ std::vector<Error> check_addresses(const Recipe& recipe) {
   check_part(recipe.common, {}, recipe.place);
   for (const VersionRule& rule : recipe.versions) {
     Instructions own{.sources = rule.sources};
-    for (const ResourceRule& added : rule.resources) own.resources.push_back(added.resource);
+    for (const ResourceRule& added : rule.resources) {
+      // What only an untested variant needs may never have been fetched.
+      if (std::ranges::count(rule.untested, added.when.str(), &Spec::str) == 0) own.resources.push_back(added.resource);
+    }
     check_part(own, VersionSet::exactly(rule.version), rule.place);
   }
   for (const CaseRule& rule : recipe.cases) {
